@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { crc32 } from "node:zlib";
 import type { Logger } from "pino";
 import { EVENTS, type ObjectKey, type Resource, timestamp } from "./api/objects.ts";
 import type { KubeClient } from "./client.ts";
@@ -15,16 +16,18 @@ const PER_OBJECT = { burst: 25, perSecond: 1 / 60 };
 const MAX_HISTORIES = 20_000;
 const MAX_BACKLOG = 5000;
 const MAX_MESSAGE_LENGTH = 1024;
+/** One writer falls minutes behind a rollout that keeps the API server busy. */
+const LANES = 4;
 
 /**
- * Writes Events in the background, one at a time, so that they never hold up or crowd out real work.
- * They are best effort: those past an object's allowance or the backlog are dropped.
+ * Writes Events in the background, a few at a time, so that they never hold up or crowd out real work.
+ * One object's are written in order. They are best effort: those past an object's allowance or the backlog are dropped.
  */
 export class EventRecorder {
   readonly #deps: { client: KubeClient; clock: Clock; log: Logger };
   readonly #component: string;
   readonly #histories = new Map<string, History>();
-  #tail: Promise<void> = Promise.resolve();
+  readonly #tails = new Map<number, Promise<unknown>>();
   #backlog = 0;
 
   constructor(deps: { client: KubeClient; clock: Clock; log: Logger }, component: string) {
@@ -38,15 +41,17 @@ export class EventRecorder {
     if (this.#backlog >= MAX_BACKLOG || !history.allowance.tryTake()) return;
     const at = timestamp(this.#deps.clock.nowMs());
     this.#backlog++;
-    this.#tail = this.#tail
+    const lane = crc32(subject.uid) % LANES;
+    const tail = (this.#tails.get(lane) ?? Promise.resolve())
       .then(() => this.#write(resource, subject, note, history, at))
       .catch((error) => this.#deps.log.debug({ error: describeError(error), reason: note.reason }, "event dropped"))
       .finally(() => this.#backlog--);
+    this.#tails.set(lane, tail);
   }
 
   /** Resolves once everything recorded so far is written or dropped. */
-  flush(): Promise<void> {
-    return this.#tail;
+  async flush(): Promise<void> {
+    await Promise.all(this.#tails.values());
   }
 
   #history(key: string): History {
