@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/lab/**/*.test.ts"],
+    exclude: ["test/lab/rigs/**"],
     // All files share the one cluster, and after a failure its state is anyone's guess.
     fileParallelism: false,
     bail: 1,
