@@ -3,14 +3,13 @@ import type { LimitRange, Service } from "kubernetes-types/core/v1.js";
 import type { NetworkPolicy } from "kubernetes-types/networking/v1.js";
 import type { PodDisruptionBudget } from "kubernetes-types/policy/v1.js";
 import manifest from "../../package.json" with { type: "json" };
-import type { KubeObject } from "../kube/api/objects.ts";
+import { type KubeObject, VERSION_LABEL } from "../kube/api/objects.ts";
 import { OPERATOR_LABELS, OPERATOR_NAME, webhooksOf } from "./install.ts";
 import { SETTING_NAMES, type Settings } from "./settings.ts";
 
 export const VERSION = `v${manifest.version}`;
 /** The first that serves admission policies. */
 export const OLDEST_KUBERNETES = "1.30.0";
-export const VERSION_LABEL = "app.kubernetes.io/version";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 

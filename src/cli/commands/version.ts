@@ -1,14 +1,13 @@
 import { Command } from "commander";
 import type { Deployment } from "kubernetes-types/apps/v1.js";
 import manifest from "../../../package.json" with { type: "json" };
-import { DEPLOYMENTS } from "../../kube/api/objects.ts";
+import { DEPLOYMENTS, VERSION_LABEL } from "../../kube/api/objects.ts";
 import { durationMs } from "../arguments.ts";
 import { withClient } from "../connect.ts";
 import { type Globals, globalsOf, supportingDryRun } from "../globals.ts";
 import { isDataFormat, printData } from "../output.ts";
 import { print } from "../terminal.ts";
 
-const VERSION_LABEL = "app.kubernetes.io/version";
 const OPERATOR_NAME = /skyhook|nodewright|slipway/i;
 const DEFAULT_TIMEOUT_MS = 10_000;
 

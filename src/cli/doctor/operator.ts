@@ -1,9 +1,9 @@
 import type { Deployment } from "kubernetes-types/apps/v1.js";
 import type { Pod } from "kubernetes-types/core/v1.js";
 import semver from "semver";
-import { DEPLOYMENTS, keyOf, PODS } from "../../kube/api/objects.ts";
+import { DEPLOYMENTS, keyOf, PODS, VERSION_LABEL } from "../../kube/api/objects.ts";
 import { LEASES } from "../../kube/election.ts";
-import { OLDEST_KUBERNETES, VERSION, VERSION_LABEL } from "../../operator/deployment.ts";
+import { OLDEST_KUBERNETES, VERSION } from "../../operator/deployment.ts";
 import { LEASE_NAME, OPERATOR_NAME } from "../../operator/install.ts";
 import { ok, orOk, type Patient, problem, type Verdict, warning } from "./patient.ts";
 

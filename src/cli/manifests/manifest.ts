@@ -20,6 +20,3 @@ export type Reading = { manifests: Manifest[]; faults: FileFault[]; warnings: Fi
 export const formatPlace = ({ file, line }: FileFault): string => (line === undefined ? file : `${file}:${line}`);
 
 export const formatFileFault = (fault: FileFault): string => `${formatPlace(fault)}: ${formatFault(fault)}`;
-
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);

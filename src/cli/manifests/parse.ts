@@ -1,9 +1,10 @@
 import { LineCounter } from "yaml";
 import type { Fault, FieldPath } from "../../kube/api/faults.ts";
+import { isRecord } from "../../kube/api/record.ts";
 import { documentsOf, refuseSyntaxErrors } from "./documents.ts";
 import { ReadError } from "./limits.ts";
 import { type Located, locate, nodeAt } from "./located.ts";
-import { isFields, type Manifest, type Reading } from "./manifest.ts";
+import { type Manifest, type Reading } from "./manifest.ts";
 
 /** The objects in YAML or JSON text. A document that cannot be read spoils no other. */
 export function parseManifests(file: string, text: string): Reading {
@@ -52,7 +53,7 @@ export function parseManifests(file: string, text: string): Reading {
 }
 
 function envelopeFaults(value: unknown): Fault[] {
-  if (!isFields(value)) return [{ path: [], message: "expected an object with apiVersion and kind" }];
+  if (!isRecord(value)) return [{ path: [], message: "expected an object with apiVersion and kind" }];
   const faults = ["apiVersion", "kind"]
     .filter((field) => typeof value[field] !== "string" || value[field] === "")
     .map((field) => ({ path: [field], message: value[field] ? "must be a string" : "is required" }));
@@ -64,6 +65,6 @@ function envelopeFaults(value: unknown): Fault[] {
 function itemsOf(list: Located, { apiVersion, kind }: Manifest["object"]): Located[] {
   const implied = kind === "List" ? {} : { apiVersion, kind: kind.slice(0, -"List".length) };
   return [...(list.children?.get("items")?.children?.values() ?? [])].map((item) =>
-    isFields(item.value) ? { ...item, value: { ...implied, ...item.value } } : item,
+    isRecord(item.value) ? { ...item, value: { ...implied, ...item.value } } : item,
   );
 }

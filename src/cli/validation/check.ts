@@ -1,8 +1,6 @@
 import { type CustomKind, customResourceDefinition } from "../../kube/api/custom-kind.ts";
 import { type Fault, faultsUnder, type FieldPath, schemaFaults } from "../../kube/api/faults.ts";
 import type { KubeObject } from "../../kube/api/objects.ts";
-import { SKYHOOKS } from "../../packages/api/skyhook.ts";
-import { skyhookWarnings } from "../../packages/api/skyhook-rules.ts";
 import type { Manifest } from "../manifests/manifest.ts";
 import { didYouMean } from "../suggest.ts";
 import { METADATA_SCHEMA, metadataFaults } from "./metadata.ts";
@@ -40,7 +38,7 @@ function check(manifest: Manifest, kind: CustomKind, schema: Schema): Verdict {
   if (spec.success) {
     const fitting = { ...object, spec: spec.data, status: undefined };
     later.push(...(kind.faults?.(fitting) ?? []));
-    if (kind === SKYHOOKS) warnings = skyhookWarnings(object as never);
+    warnings = kind.warnings?.(object) ?? [];
   } else if (object.spec === undefined) later.push({ path: ["spec"], message: "is required" });
   else later.push(...faultsUnder(["spec"], schemaFaults(spec.error)));
 

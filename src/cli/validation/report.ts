@@ -1,10 +1,11 @@
 import { formatFault, formatPath } from "../../kube/api/faults.ts";
 import { MODULES } from "../../operator/modules.ts";
 import type { Globals } from "../globals.ts";
-import { type FileFault, formatPlace, isFields, type Manifest } from "../manifests/manifest.ts";
+import { type FileFault, formatPlace, type Manifest } from "../manifests/manifest.ts";
 import { readManifests } from "../manifests/read.ts";
 import { isDataFormat, printData } from "../output.ts";
 import { counted, paint, print, safeLine } from "../terminal.ts";
+import { isRecord } from "../../kube/api/record.ts";
 import { manifestChecker } from "./check.ts";
 
 const COLOURS = { error: "red", warning: "yellow", note: "dim" } as const;
@@ -63,7 +64,7 @@ function repeats(manifests: readonly Manifest[]): Finding[] {
   const seen = new Map<string, Manifest>();
   return manifests.flatMap((manifest) => {
     const { kind, metadata } = manifest.object;
-    if (!isFields(metadata) || !metadata.name) return [];
+    if (!isRecord(metadata) || !metadata.name) return [];
     const key = JSON.stringify([kind, metadata.namespace, metadata.name]);
     const earlier = seen.get(key);
     seen.set(key, manifest);

@@ -1,6 +1,7 @@
 import type { Fault, FieldPath } from "../../kube/api/faults.ts";
-import { type Fields, isFields, type Manifest } from "../manifests/manifest.ts";
+import { type Fields, type Manifest } from "../manifests/manifest.ts";
 import { didYouMean } from "../suggest.ts";
+import { isRecord } from "../../kube/api/record.ts";
 
 /** The part of a CRD's schema that gives an object its shape. */
 export type Schema = {
@@ -36,7 +37,7 @@ const EXPECTED = {
   boolean: "true or false",
 };
 const HAS_TYPE = {
-  object: isFields,
+  object: isRecord,
   array: Array.isArray,
   string: (value: unknown) => typeof value === "string",
   integer: Number.isInteger,
@@ -59,7 +60,7 @@ export function checkStructure(manifest: Manifest, root: Schema): Structure {
     if (schema.type && !HAS_TYPE[schema.type](value)) {
       const slip = quotingSlip(value, schema, manifest.typedAt(path));
       // To the API server, the members of a map that does not belong are unknown fields.
-      const among = isFields(value) && Object.keys(value).length > 0 ? found.unknownFields : found.faults;
+      const among = isRecord(value) && Object.keys(value).length > 0 ? found.unknownFields : found.faults;
       if (!slip) return guess(schema, path, `must be ${EXPECTED[schema.type]}, not ${describe(value)}`, among);
       found.faults.push({ path, message: slip.message });
       return visit(slip.meant, schema, path);
@@ -71,7 +72,7 @@ export function checkStructure(manifest: Manifest, root: Schema): Structure {
     const problem = rangeProblem(value, schema);
     if (problem) return guess(schema, path, problem);
     if (Array.isArray(value)) return value.map((item, at) => visit(item, schema.items ?? {}, [...path, at]));
-    return isFields(value) && schema.type ? visitFields(value, schema, path) : value;
+    return isRecord(value) && schema.type ? visitFields(value, schema, path) : value;
   }
 
   function visitFields(fields: Fields, schema: Schema, path: FieldPath): Fields {

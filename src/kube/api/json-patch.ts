@@ -1,9 +1,7 @@
 import { isSameJson } from "./equal.ts";
+import { isRecord } from "./record.ts";
 
 export type PatchOperation = { op: "add" | "replace"; path: string; value: unknown } | { op: "remove"; path: string };
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** The JSON Patch that turns `before` into `after`. A list that differs is replaced whole. */
 export function jsonPatch(before: unknown, after: unknown, path = ""): PatchOperation[] {

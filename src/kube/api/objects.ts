@@ -38,3 +38,5 @@ export const SERVICE_ACCOUNTS: Resource<core.ServiceAccount> = {
 
 /** A time as Kubernetes stores it: UTC, in whole seconds. */
 export const timestamp = (epochMs: number): string => `${new Date(epochMs).toISOString().slice(0, 19)}Z`;
+
+export const VERSION_LABEL = "app.kubernetes.io/version";

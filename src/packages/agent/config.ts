@@ -1,5 +1,6 @@
 // Checked by hand: the agent has no room for a schema library under its memory limit.
 import type { Fault, FieldPath } from "../../kube/api/faults.ts";
+import { isRecord } from "../../kube/api/record.ts";
 
 export const STAGES = ["apply", "config", "upgrade", "post-interrupt", "uninstall"] as const;
 export type Stage = (typeof STAGES)[number];
@@ -30,9 +31,6 @@ export type PackageConfig = {
 };
 
 type Rule = (value: unknown, path: FieldPath) => Fault[];
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 const isText = (value: unknown): value is string => typeof value === "string" && !value.includes("\0");
 

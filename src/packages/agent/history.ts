@@ -1,5 +1,5 @@
 import path from "node:path";
-import { isRecord } from "./config.ts";
+import { isRecord } from "../../kube/api/record.ts";
 import type { Run } from "./invocation.ts";
 import { warn } from "./output.ts";
 

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Fault, formatFault } from "../../kube/api/faults.ts";
-import { configFaults, isCheck, isInnerPath, isRecord, MODES, type Mode, type PackageConfig } from "./config.ts";
+import { isRecord } from "../../kube/api/record.ts";
+import { configFaults, isCheck, isInnerPath, MODES, type Mode, type PackageConfig } from "./config.ts";
 import type { HostRoot } from "./host-root.ts";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { sleep, systemClock } from "../../kube/clock.ts";
-import { isRecord } from "./config.ts";
+import { isRecord } from "../../kube/api/record.ts";
 import { type Exit, refuseIfStopping, runOnHost } from "./host-command.ts";
 import type { Run } from "./invocation.ts";
 import { say } from "./output.ts";

@@ -4,7 +4,7 @@ import type { KubeObject } from "../../kube/api/objects.ts";
 import { labelSelectorSchema } from "../../kube/api/selectors.ts";
 import { API_VERSION } from "./keys.ts";
 import { packageSchema } from "./package.ts";
-import { skyhookFaults } from "./skyhook-rules.ts";
+import { skyhookFaults, skyhookWarnings } from "./skyhook-rules.ts";
 import { type SkyhookStatus, skyhookStatusSchema } from "./skyhook-status.ts";
 
 const tolerationSchema = z.object({
@@ -87,4 +87,5 @@ export const SKYHOOKS: CustomKind<Skyhook> = {
     { name: "Policy", type: "string", jsonPath: ".spec.deploymentPolicy" },
   ],
   faults: skyhookFaults,
+  warnings: skyhookWarnings,
 };

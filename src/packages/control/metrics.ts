@@ -3,7 +3,7 @@ import { STAGES, STATES, STATUSES } from "../api/node-state.ts";
 import type { CompartmentStatus, SkyhookStatus } from "../api/skyhook-status.ts";
 import type { Board } from "../plan/board.ts";
 import { planPace } from "../plan/pace.ts";
-import type { PackageCounts } from "../plan/tally.ts";
+import { noCounts, type PackageCounts } from "../plan/tally.ts";
 import type { Tracker } from "../plan/tracker.ts";
 import type { Caches } from "./caches.ts";
 
@@ -16,14 +16,7 @@ function perPackage(help: string, labels: string[], samples: (counts: PackageCou
     help,
     labels: ["package_name", "package_version", ...labels],
     samples: ({ rollout, tally }) => {
-      const unseen = rollout.packages.map(({ name, version }) => ({
-        name,
-        version,
-        states: {},
-        stages: {},
-        nodes: 0,
-        restarts: 0,
-      }));
+      const unseen = rollout.packages.map(noCounts);
       // Of two samples with the same labels, the later one stands.
       return [...unseen, ...tally.packages()].flatMap((counts) =>
         samples(counts).map(

@@ -37,6 +37,15 @@ export type PackageCounts = {
   restarts: number;
 };
 
+export const noCounts = ({ name, version }: { name: string; version: string }): PackageCounts => ({
+  name,
+  version,
+  states: {},
+  stages: {},
+  nodes: 0,
+  restarts: 0,
+});
+
 /** One rollout's nodes, counted as they change, so that summing it up costs the same in any fleet. */
 export class Tally {
   readonly nodes = new NodeSets();
@@ -76,14 +85,7 @@ export class Tally {
 
     for (const entry of Object.values(standing.state)) {
       const { name, version, stage, state, restarts = 0 } = entry;
-      const counts = this.#packages.get(entryKey(entry)) ?? {
-        name,
-        version,
-        states: {},
-        stages: {},
-        nodes: 0,
-        restarts: 0,
-      };
+      const counts = this.#packages.get(entryKey(entry)) ?? noCounts({ name, version });
       counts.states[state] = (counts.states[state] ?? 0) + step;
       counts.stages[stage] = (counts.stages[stage] ?? 0) + step;
       counts.restarts += restarts * step;
