@@ -1,0 +1,76 @@
+import { z } from "zod";
+import type { KubeObject } from "../../kube/api/objects.ts";
+import { GROUP } from "./duties.ts";
+
+/** On a MaintenanceClaim that `removes`: retire its node, and do this to its host. */
+export const RETIRE_LABEL = `${GROUP}/retire`;
+export const HOST_ACTIONS = ["PowerOff", "Deprovision", "Leave"] as const;
+export type HostAction = (typeof HOST_ACTIONS)[number];
+
+/** The operator's record on such a claim, as JSON. */
+export const PROGRESS_ANNOTATION = `${GROUP}/retirement`;
+
+const progressSchema = z.object({
+  version: z.literal(1),
+  /** Fixed before the work starts, since a host that is deprovisioned is no longer any Node's. */
+  host: z.string().optional(),
+  waitingFor: z.string().optional(),
+});
+
+export type Progress = z.infer<typeof progressSchema>;
+
+export const hostActionOf = ({ metadata }: KubeObject): HostAction | undefined =>
+  HOST_ACTIONS.find((action) => action === metadata?.labels?.[RETIRE_LABEL]);
+
+export function progressOf({ metadata }: KubeObject): Progress | undefined {
+  try {
+    return progressSchema.parse(JSON.parse(metadata?.annotations?.[PROGRESS_ANNOTATION] ?? ""));
+  } catch {
+    return undefined;
+  }
+}
+
+const NAME = `retirements.${GROUP}`;
+const CLAIMS = "maintenanceclaims";
+const marksOf = (object: string) =>
+  `[${object}.metadata.?labels[?'${RETIRE_LABEL}'].orValue(''), ${object}.metadata.?annotations[?'${PROGRESS_ANNOTATION}'].orValue('')]`;
+
+/** The operator deletes a Node and may wipe its disks on the word of this label, so the right to claim is not enough. */
+export const RETIREMENT_POLICY = [
+  {
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind: "ValidatingAdmissionPolicy",
+    metadata: { name: NAME },
+    spec: {
+      failurePolicy: "Fail",
+      matchConstraints: {
+        resourceRules: [
+          { apiGroups: [GROUP], apiVersions: ["*"], resources: [CLAIMS], operations: ["CREATE", "UPDATE"] },
+        ],
+      },
+      validations: [
+        {
+          expression: `${marksOf("object")} == (oldObject == null ? ['', ''] : ${marksOf("oldObject")}) || authorizer.group('${GROUP}').resource('${CLAIMS}').check('retire').allowed()`,
+          message: `retiring a node needs the verb "retire" on ${CLAIMS}.${GROUP}`,
+          reason: "Forbidden",
+        },
+      ],
+    },
+  },
+  {
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind: "ValidatingAdmissionPolicyBinding",
+    metadata: { name: NAME },
+    spec: { policyName: NAME, validationActions: ["Deny"] },
+  },
+  {
+    apiVersion: "rbac.authorization.k8s.io/v1",
+    kind: "ClusterRole",
+    metadata: { name: "slipway-retirer" },
+    rules: [
+      { apiGroups: [GROUP], resources: [CLAIMS], verbs: ["get", "list", "watch", "create", "delete", "retire"] },
+      { apiGroups: [GROUP], resources: ["fleetpolicies"], verbs: ["get"] },
+      { apiGroups: [""], resources: ["nodes"], verbs: ["get", "list"] },
+    ],
+  },
+];
