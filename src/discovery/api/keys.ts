@@ -1,0 +1,32 @@
+export const GROUP = "agent-install.openshift.io";
+export const API_VERSION = `${GROUP}/v1beta1`;
+
+/** The only AgentServiceConfig that is acted on. */
+export const CONFIG_NAME = "agent";
+export const CONFIG_FINALIZER = `agentserviceconfig.${GROUP}/ai-deprovision`;
+
+/** On an Agent, the InfraEnv whose image it booted. On a BareMetalHost, the InfraEnv whose image it shall boot. */
+export const INFRA_ENV_LABEL = `infraenvs.${GROUP}`;
+/** On an Agent, the BareMetalHost of the same machine. */
+export const HOST_LABEL = `${GROUP}/bmh`;
+export const INVENTORY_LABEL_PREFIX = `inventory.${GROUP}/`;
+
+/** On a BareMetalHost, for its Agent. */
+export const HOSTNAME_ANNOTATION = `bmac.${GROUP}/hostname`;
+export const ROLE_ANNOTATION = `bmac.${GROUP}/role`;
+
+/** Set by users on an InfraEnv: each new value revokes its tokens. */
+export const REVOKE_ANNOTATION = "slipway.dev/revoke-tokens";
+/** Set by users on an Agent: runs the must-gather images once, and is then removed. */
+export const GATHER_ANNOTATION = "slipway.dev/gather";
+
+/** On an Agent: the one boot of one machine that may speak for it. Approval does not outlive a change of this value. */
+export const REGISTRATION_ANNOTATION = "slipway.dev/registration";
+/** On an Agent: the registration that was approved without a person, so that a person's "no" stands. */
+export const AUTO_APPROVED_ANNOTATION = "slipway.dev/auto-approved";
+/** On an Agent: `v1/<rounds so far>/<when the last gathered failure began>`. */
+export const GATHERED_ANNOTATION = "slipway.dev/gathered";
+/** On an Agent: the UID of the Node that was given its `nodeLabels`. */
+export const LABELLED_NODE_ANNOTATION = "slipway.dev/labelled-node";
+/** On a BareMetalHost: a digest of the image URL that this module set, which tells it from a user's. */
+export const DISCOVERY_IMAGE_ANNOTATION = "slipway.dev/discovery-image";

@@ -1,0 +1,73 @@
+import type { Agent, Validation } from "./agent.ts";
+import { HOST_LABEL, INFRA_ENV_LABEL, REGISTRATION_ANNOTATION } from "./keys.ts";
+
+/** What other modules may rely on of an Agent. Plain JSON, so it serves as a cache's projection. */
+export type DiscoveredMachine = {
+  readonly namespace: string;
+  /** The machine's UUID. */
+  readonly name: string;
+  readonly infraEnv: string | undefined;
+  /** The BareMetalHost of the same machine, in the same namespace. That host, not the Agent, is then installed. */
+  readonly host: string | undefined;
+  /** Approved, and the inventory is that of the very boot that was approved. Trust nothing below without it. */
+  readonly approved: boolean;
+  /** The name it was installed under, else `spec.hostname`, else the one it reports. */
+  readonly hostname: string | undefined;
+  /** Without prefix lengths, and without link-local ones. The machine cannot change them once it is approved. */
+  readonly addresses: readonly string[];
+  readonly macAddresses: readonly string[];
+  readonly state: string;
+  /** The failed validations, in plain words. */
+  readonly failures: readonly string[];
+  /** Absent until a disk is about to be written. At Installed the machine reboots, so its kubelet comes after that. */
+  readonly installation:
+    | { phase: "Installing" | "Installed" | "Failed"; startedAt: string; finishedAt: string | undefined }
+    | undefined;
+};
+
+export const registrationOf = (agent: Agent): string | undefined =>
+  agent.metadata?.annotations?.[REGISTRATION_ANNOTATION];
+
+/** The inventory, unless it is left over from an earlier boot. */
+export const currentInventory = (agent: Agent) =>
+  agent.status?.report?.registration === registrationOf(agent) ? agent.status?.inventory : undefined;
+
+export function hostnameOf(agent: Agent): string | undefined {
+  const installation = agent.status?.installation;
+  if (installation && installation.phase !== "Failed") return installation.hostname;
+  return agent.spec?.hostname || currentInventory(agent)?.hostname;
+}
+
+export const failedValidations = (agent: Agent): Validation[] =>
+  Object.values(agent.status?.validationsInfo ?? {}).flatMap((checks) =>
+    checks.filter(({ status }) => status === "failure"),
+  );
+
+export const isLinkLocal = (address: string): boolean => /^(169\.254\.|fe[89ab].:)/i.test(address);
+
+export function viewMachine(agent: Agent): DiscoveredMachine {
+  const { metadata = {}, spec, status = {} } = agent;
+  const inventory = currentInventory(agent);
+  const interfaces = inventory?.interfaces ?? [];
+  const { installation } = status;
+  return {
+    namespace: metadata.namespace ?? "",
+    name: metadata.name ?? "",
+    infraEnv: metadata.labels?.[INFRA_ENV_LABEL],
+    host: metadata.labels?.[HOST_LABEL],
+    approved: spec?.approved === true && inventory !== undefined,
+    hostname: hostnameOf(agent),
+    addresses: interfaces
+      .flatMap((nic) => [...nic.ipV4Addresses, ...nic.ipV6Addresses])
+      .map((address) => address.replace(/\/\d+$/, ""))
+      .filter((address) => !isLinkLocal(address)),
+    macAddresses: interfaces.flatMap((nic) => nic.macAddress ?? []),
+    state: status.debugInfo?.state ?? "discovering-unbound",
+    failures: failedValidations(agent).map(({ message }) => message),
+    installation: installation && {
+      phase: installation.phase,
+      startedAt: installation.startedAt,
+      finishedAt: installation.finishedAt,
+    },
+  };
+}
