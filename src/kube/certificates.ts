@@ -1,4 +1,5 @@
 import { KeyObject, randomBytes, webcrypto } from "node:crypto";
+import { isIP } from "node:net";
 import { x509 } from "./x509.ts";
 
 export type ServingCertificate = { readonly ca: string; readonly cert: string; readonly key: string };
@@ -9,7 +10,7 @@ const BACKDATE_MS = 3_600_000;
 
 /** A server certificate, under an authority made for it alone. The authority's key is dropped, so it cannot leak. */
 export async function issueServingCertificate(
-  dnsNames: readonly string[],
+  hosts: readonly string[],
   { fromMs, untilMs }: { fromMs: number; untilMs: number },
 ): Promise<ServingCertificate> {
   const common = { notBefore: new Date(fromMs - BACKDATE_MS), notAfter: new Date(untilMs), signingAlgorithm: P256 };
@@ -34,7 +35,7 @@ export async function issueServingCertificate(
     extensions: [
       new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
       new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
-      new x509.SubjectAlternativeNameExtension(dnsNames.map((value) => ({ type: "dns", value }))),
+      new x509.SubjectAlternativeNameExtension(hosts.map((value) => ({ type: isIP(value) ? "ip" : "dns", value }))),
     ],
   });
   return {

@@ -22,6 +22,15 @@ export type Module = {
   readonly webhooks?: readonly Webhook[];
   /** Further cluster-scoped objects to install, such as admission policies. */
   readonly manifests?: readonly KubeObject[];
+  /** The identities of the pods that it runs in the operator's namespace. */
+  readonly workloads?: readonly Workload[];
+};
+
+/** Installed as a ServiceAccount of this name, bound to these rights. The operator needs none of them itself. */
+export type Workload = {
+  readonly name: string;
+  readonly cluster?: readonly PolicyRule[];
+  readonly namespace?: readonly PolicyRule[];
 };
 
 export type NodeInformer = Informer<Node, NodeView>;

@@ -22,6 +22,7 @@ export const imageOf = ({ repository, tag }: Images, target: string): string => 
 export function deployedVariables(images: Images, given: Variables): Record<string, string> {
   const defaults: Variables = {
     AGENT_IMAGE: imageOf(images, "package-agent"),
+    OPERATOR_IMAGE: imageOf(images, "operator"),
     LEADER_ELECTION: "true",
     LOG_LEVEL: "info",
   };

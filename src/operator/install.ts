@@ -55,6 +55,9 @@ const SECURE_METRICS_NEEDS = {
   ],
 };
 
+/** ClusterRoles share one space of names with every other product's. */
+const workloadRoleName = (account: string) => (account.startsWith("slipway-") ? account : `slipway-${account}`);
+
 export const crdsOf = (modules: readonly Module[]): KubeObject[] =>
   modules.flatMap((module) => module.kinds).map(customResourceDefinition);
 
@@ -79,11 +82,11 @@ export function installObjects(modules: readonly Module[], namespace: string, fe
     webhookNeeds(webhooksOf(modules), namespace, features.webhooks),
   ];
   const rulesFor = (scope: "cluster" | "namespace") => needs.flatMap((part) => part[scope] ?? []);
-  const grant = (rules: PolicyRule[], name: string, within?: string) => {
+  const grant = (rules: PolicyRule[], name: string, within?: string, account = OPERATOR_NAME) => {
     const kind = within ? "Role" : "ClusterRole";
     const apiVersion = `${RBAC_GROUP}/v1`;
     const metadata = { name, ...(within && { namespace: within }) };
-    const subjects = [{ kind: "ServiceAccount", name: OPERATOR_NAME, namespace }];
+    const subjects = [{ kind: "ServiceAccount", name: account, namespace }];
     return [
       { apiVersion, kind, metadata, rules },
       { apiVersion, kind: `${kind}Binding`, metadata, roleRef: { apiGroup: RBAC_GROUP, kind, name }, subjects },
@@ -100,6 +103,13 @@ export function installObjects(modules: readonly Module[], namespace: string, fe
     ...grant(rulesFor("namespace"), OPERATOR_NAME, namespace),
     // Events about cluster-scoped objects are kept there.
     ...grant([WRITE_EVENTS], `${OPERATOR_NAME}-events`, "default"),
+    ...modules
+      .flatMap((module) => module.workloads ?? [])
+      .flatMap(({ name, cluster, namespace: local }) => [
+        { apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace } },
+        ...(cluster ? grant([...cluster], workloadRoleName(name), undefined, name) : []),
+        ...(local ? grant([...local], workloadRoleName(name), namespace, name) : []),
+      ]),
     ...needs.flatMap((part) => part.objects ?? []),
   ];
 }

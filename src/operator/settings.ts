@@ -64,6 +64,7 @@ const variables = z.object({
     `${GROUP}=runtime-required:NoSchedule`,
   ),
 
+  OPERATOR_IMAGE: image.optional(),
   AGENT_IMAGE: image.prefault("ghcr.io/nvidia/skyhook/agent:v6.4.2"),
   PAUSE_IMAGE: image.prefault("registry.k8s.io/pause:3.10"),
   IMAGE_PULL_SECRET: objectName.optional(),
@@ -120,6 +121,8 @@ function arrange(env: z.infer<typeof variables>) {
     namespace: env.NAMESPACE,
     requestsPerSecond: env.API_REQUESTS_PER_SECOND,
     runtimeRequiredTaint: env.RUNTIME_REQUIRED_TAINT,
+    /** For the pods that modules run from the operator's own image. */
+    operatorImage: env.OPERATOR_IMAGE,
     packages: {
       agentImage: env.AGENT_IMAGE,
       pauseImage: env.PAUSE_IMAGE,

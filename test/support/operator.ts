@@ -22,6 +22,7 @@ const TEST_ENV = {
   PROBE_PORT: "127.0.0.1:0",
   METRICS_PORT: "127.0.0.1:0",
   WEBHOOK_PORT: "127.0.0.1:0",
+  OPERATOR_IMAGE: "example.invalid/operator:v1.0.0",
   AGENT_IMAGE: "example.invalid/agent:v1.0.0",
   PAUSE_IMAGE: "example.invalid/pause:3.10",
 };

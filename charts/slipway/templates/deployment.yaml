@@ -12,6 +12,7 @@
 {{- $variables := dict }}
 {{- range $container.env }}{{ $_ := set $variables .name .value }}{{ end }}
 {{- $_ := set $variables "AGENT_IMAGE" (include "slipway.image" (list . "package-agent")) }}
+{{- $_ := set $variables "OPERATOR_IMAGE" (include "slipway.image" (list . "operator")) }}
 {{- $_ := set $variables "MODULES" (join "," $modules) }}
 {{- if not .Values.webhooks.enabled }}{{ $_ := set $variables "ENABLE_WEBHOOKS" "false" }}{{ end }}
 {{- if not .Values.metrics.plain }}{{ $_ := set $variables "METRICS_PORT" "0" }}{{ end }}
