@@ -122,6 +122,8 @@ spec:
               value: info
             - name: NAMESPACE
               value: {{ .Release.Namespace | quote }}
+            - name: OPERATOR_IMAGE
+              value: set-from-values/operator:v0.1.0
           ports:
             - name: probes
               containerPort: 8081
