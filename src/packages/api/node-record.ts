@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Reading, readJson } from "./json-annotation.ts";
+import { type Reading, readJson } from "../../kube/api/json-annotation.ts";
 import { interruptSchema } from "./package.ts";
 
 /** One attempt to interrupt the node, over all its retries. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readJson } from "./json-annotation.ts";
+import { readJson } from "../../kube/api/json-annotation.ts";
 import { STAGES } from "./node-state.ts";
 
 const markSchema = z.object({

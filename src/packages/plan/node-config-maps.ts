@@ -5,7 +5,7 @@ import type { Stored } from "../../kube/api/objects.ts";
 import { compareText } from "../../kube/api/order.ts";
 import type { Labels } from "../../kube/api/selectors.ts";
 import { shieldRecord } from "../../maintenance/api/shield.ts";
-import { readJson } from "../api/json-annotation.ts";
+import { readJson } from "../../kube/api/json-annotation.ts";
 import { CONFIG_MAP_KEYS, isProgressMark, SKYHOOK_LABEL } from "../api/keys.ts";
 import type { PackageSettings } from "../api/settings.ts";
 import { nodeConfigMapName, shortHash } from "./names.ts";

@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { formatFault, schemaFaults } from "../../kube/api/faults.ts";
-import { isTooDeep, TOO_DEEP } from "../../kube/api/nesting.ts";
+import { formatFault, schemaFaults } from "./faults.ts";
+import { isTooDeep, TOO_DEEP } from "./nesting.ts";
 
 /** Anyone can edit an annotation, so reading one may give a problem in place of a value. */
 export type Reading<T> = { value: T; problem?: undefined } | { value?: undefined; problem: string };

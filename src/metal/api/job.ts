@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { hintsSchema, raidSchema } from "./disks.ts";
+import { flag, text, timeSchema, type Why } from "./fields.ts";
+import type { Hardware } from "./hardware.ts";
+import { customDeploySchema, imageSchema } from "./host-spec.ts";
+
+export const diskIdentitySchema = z.object({
+  name: z.string().describe("The device's path when it was chosen."),
+  serialNumber: text("Its serial number."),
+  wwn: text("Its World Wide Name."),
+  sizeBytes: z.int().meta({ format: "int64" }).optional().describe("Its capacity."),
+});
+
+/** Work on a machine that takes minutes. What it is to do is fixed when it begins, whatever becomes of the spec. */
+export const jobSchema = z.object({
+  id: z.string().describe("Unique to this attempt. An agent that was booted for another is refused."),
+  kind: z.enum(["inspect", "prepare", "provision", "deprovision"]).describe("What is being done."),
+  startedAt: timeSchema.describe("When the attempt began."),
+  source: z
+    .enum(["agent", "bmc", "discovery"])
+    .optional()
+    .describe("inspect: who lists the hardware. With discovery, the machine is only booted into the InfraEnv's image."),
+  raid: raidSchema.optional().describe("prepare: the lists that must change. provision: the Linux arrays to have."),
+  bios: z.record(z.string(), z.string()).optional().describe("prepare: the settings that must change."),
+  image: imageSchema.optional().describe("provision: what to install."),
+  customDeploy: customDeploySchema.optional().describe("provision: the step to run instead."),
+  hints: hintsSchema.optional().describe("provision: which disk gets the image."),
+  clean: flag("provision, deprovision: erase the metadata of every disk."),
+  touchedDisks: flag("A step that changes disks may have begun."),
+  rootDisk: diskIdentitySchema.optional().describe("provision: the disk that was chosen."),
+  progress: z
+    .looseObject({})
+    .meta({ "x-kubernetes-preserve-unknown-fields": true })
+    .optional()
+    .describe("How far the provisioner has come, in its own versioned format."),
+});
+
+export type Job = z.infer<typeof jobSchema>;
+export type DiskIdentity = z.infer<typeof diskIdentitySchema>;
+
+/** What a provisioner adds to a job as it goes. A member that is absent stays as it is. */
+export type JobNotes = Pick<Job, "progress" | "touchedDisks" | "rootDisk">;
+
+export type JobOutcome =
+  | ({ readonly is: "working"; readonly waitingFor: Why; readonly afterMs: number } & JobNotes)
+  | { readonly is: "done"; readonly hardware?: Hardware | undefined }
+  | { readonly is: "failed"; readonly message: string };

@@ -1,0 +1,32 @@
+export const GROUP = "metal3.io";
+export const API_VERSION = `${GROUP}/v1alpha1`;
+
+const HOST = `baremetalhost.${GROUP}`;
+
+export const PAUSED = `${HOST}/paused`;
+export const DETACHED = `${HOST}/detached`;
+export const SAVED_STATUS = `${HOST}/status`;
+/** Alone: reboot once. With `/<key>`: stay off until the key's owner removes it. */
+export const REBOOT = `reboot.${GROUP}`;
+export const INSPECT = `inspect.${GROUP}`;
+export const HARDWARE_DETAILS = `${INSPECT}/hardwaredetails`;
+/** On a host: the Node that it is. Empty: it is none. */
+export const NODE_NAME = "slipway.dev/node";
+
+/** On a Node: the UID of its host. */
+export const HOST_UID_LABEL = `${GROUP}/uuid`;
+/** On a host, and so on its PreprovisioningImage: the InfraEnv whose image it boots to be inspected. */
+export const INFRA_ENV_LABEL = "infraenvs.agent-install.openshift.io";
+/** On the Secrets that hosts depend on, which are the only ones that are watched. */
+export const SECRET_LABEL = { key: `environment.${GROUP}`, value: "baremetal" } as const;
+
+export const FINALIZERS = {
+  host: HOST,
+  secret: `${HOST}/secret`,
+  hardwareData: `${HOST}/hardwareData`,
+  /** The host's hold on its image. */
+  imageInUse: `${HOST}/preprovisioningImage`,
+  /** The builder's hold on an image, which goes last. */
+  image: `preprovisioningimage.${GROUP}`,
+  subscription: `bmceventsubscription.${GROUP}`,
+} as const;
