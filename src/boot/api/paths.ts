@@ -1,0 +1,17 @@
+// Apart from the schemas, so that the agent starts without loading zod.
+
+export const API_ROOT = "/api/assisted-install/v2/infra-envs";
+
+/** Where the overlay puts the agent's settings. */
+export const SETTINGS_FILE = "/etc/slipway/agent.json";
+export const DEPLOY_METHODS_FOLDER = "/etc/slipway/deploy";
+
+/** The files of a base ISO. */
+export const ISO_FILES = {
+  kernel: "/images/pxeboot/vmlinuz",
+  initrd: "/images/pxeboot/initrd.img",
+  rootfs: "/images/pxeboot/rootfs.img",
+  placeholder: "/images/ignition.img",
+  isolinux: "/isolinux/isolinux.cfg",
+  grub: "/boot/grub/grub.cfg",
+} as const;

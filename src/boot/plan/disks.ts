@@ -1,0 +1,148 @@
+import type { Disk, DiskHints, DiskRef } from "../api/inventory.ts";
+import type { RaidVolume } from "../api/steps.ts";
+
+export const GIB = 2 ** 30;
+const MIN_ROOT_BYTES = 4 * GIB;
+
+/** `problem` is a sentence for a status. */
+export type Choice<T> = ({ readonly ok: true } & T) | { readonly ok: false; readonly problem: string };
+
+/** So that a module can choose from an inventory that it stored in another shape. */
+export type KnownDisk = Pick<Disk, "name" | "sizeBytes"> & Partial<Disk>;
+
+export const refOf = ({ name, sizeBytes, serial, wwn, byPath }: KnownDisk): DiskRef => ({
+  name,
+  sizeBytes,
+  ...(serial && { serial }),
+  ...(wwn && { wwn }),
+  ...(byPath && { byPath }),
+});
+
+export function describeDisk({ name, sizeBytes, serial, wwn }: DiskRef): string {
+  const facts = [`${Number((sizeBytes / GIB).toFixed(2))} GiB`, serial && `serial ${serial}`, wwn && `WWN ${wwn}`];
+  return `${name} (${facts.filter(Boolean).join(", ")})`;
+}
+
+function listDisks(disks: readonly KnownDisk[]): string {
+  const more = disks.length > 8 ? ` and ${disks.length - 8} more` : "";
+  return disks.length === 0 ? "no disk" : disks.slice(0, 8).map(describeDisk).join(", ") + more;
+}
+
+const givenHints = (hints: DiskHints | undefined) =>
+  Object.entries(hints ?? {}).filter(([, value]) => value !== undefined && value !== "" && value !== 0);
+
+export const hasHints = (hints: DiskHints | undefined): boolean => givenHints(hints).length > 0;
+
+export function matchesHints(disk: KnownDisk, hints: DiskHints): boolean {
+  const is = (wanted: string | undefined, found: string | undefined) => !wanted || wanted === found;
+  const has = (wanted: string | undefined, found = "") => !wanted || found.includes(wanted);
+  return [
+    !hints.deviceName || [disk.name, disk.byPath, disk.byId].includes(hints.deviceName),
+    is(hints.hctl, disk.hctl),
+    is(hints.serialNumber, disk.serial),
+    is(hints.wwn, disk.wwn),
+    is(hints.wwnWithExtension, disk.wwnWithExtension),
+    is(hints.wwnVendorExtension, disk.wwnVendorExtension),
+    has(hints.model, disk.model),
+    has(hints.vendor, disk.vendor),
+    hints.rotational === undefined || hints.rotational === (disk.rotational ?? false),
+    disk.sizeBytes >= (hints.minSizeGigabytes ?? 0) * GIB,
+  ].every(Boolean);
+}
+
+/** Ties go by what outlasts a reboot, so that the same machine always gives the same answer. */
+function smallestFirst<T extends KnownDisk>(disks: readonly T[]): T[] {
+  const keyOf = (disk: T) => disk.byPath ?? disk.serial ?? disk.name;
+  return disks.toSorted(
+    (a, b) => a.sizeBytes - b.sizeBytes || keyOf(a).localeCompare(keyOf(b), "en", { numeric: true }),
+  );
+}
+
+/** What cleaning erases: every fixed, writable disk. Arrays go with the disks that they lie on. */
+export const erasableDisks = (disks: readonly KnownDisk[]): DiskRef[] => disks.filter(isErasable).map(refOf);
+
+const isErasable = (disk: KnownDisk) => disk.type !== "RAID" && !disk.removable && !disk.readOnly;
+
+/**
+ * The smallest disk that satisfies the hints. Without hints, the smallest fixed disk of 4 GiB or more. A disk that is
+ * part of a software array is never chosen, and a removable one only by a hint that names it.
+ */
+export function chooseRootDisk<T extends KnownDisk>(disks: readonly T[], hints?: DiskHints): Choice<{ disk: T }> {
+  const inArrays = new Set(disks.flatMap((disk) => disk.members ?? []));
+  const isNamed = Boolean(
+    hints?.deviceName || hints?.serialNumber || hints?.wwn || hints?.wwnWithExtension || hints?.hctl,
+  );
+  const usable = disks.filter((disk) => !disk.readOnly && !inArrays.has(disk.name) && (isNamed || !disk.removable));
+  const wanted = hints && hasHints(hints) ? hints : undefined;
+  const [disk] = smallestFirst(
+    usable.filter((each) => (wanted ? matchesHints(each, wanted) : each.sizeBytes >= MIN_ROOT_BYTES)),
+  );
+  if (disk) return { ok: true, disk };
+  const fault = wanted
+    ? `no usable disk matches the root device hints ${JSON.stringify(Object.fromEntries(givenHints(wanted)))}`
+    : "there are no root device hints, and no fixed disk has 4 GiB or more";
+  return { ok: false, problem: `${fault}; the machine has ${listDisks(usable)}` };
+}
+
+/** The one disk that `ref` means. The kernel's name never counts, since it can pass to another disk at a reboot. */
+export function findDisk<T extends KnownDisk>(disks: readonly T[], ref: DiskRef): Choice<{ disk: T }> {
+  const alike = disks.filter(
+    (disk) =>
+      disk.sizeBytes === ref.sizeBytes &&
+      (!ref.serial || disk.serial === ref.serial) &&
+      (!ref.wwn || disk.wwn === ref.wwn),
+  );
+  const isIdentified = Boolean(ref.serial || ref.wwn);
+  const [disk, twin] =
+    isIdentified && alike.length === 1 ? alike : alike.filter((each) => ref.byPath && each.byPath === ref.byPath);
+  if (disk && !twin) return { ok: true, disk };
+  const fault = alike.length > (isIdentified ? 1 : 0) ? "cannot be told from other disks" : "is not in this machine";
+  return { ok: false, problem: `the disk ${describeDisk(ref)} ${fault}; the machine has ${listDisks(disks)}` };
+}
+
+export type WantedVolume = {
+  readonly level?: RaidVolume["level"] | undefined;
+  readonly sizeGibibytes?: number | undefined;
+  /** One set of hints for each disk. Absent or empty: every fixed disk. */
+  readonly physicalDisks?: readonly DiskHints[] | undefined;
+};
+
+const MIN_MEMBERS = { "0": 2, "1": 2, "1+0": 4 };
+
+/** The `volumes` of a `raid` step. */
+export function chooseRaidDisks(
+  disks: readonly KnownDisk[],
+  wanted: readonly WantedVolume[],
+): Choice<{ volumes: RaidVolume[] }> {
+  const refuse = (problem: string) => ({ ok: false, problem }) as const;
+  if (wanted.length > 2) return refuse("there can be at most 2 software RAID volumes");
+  const usable = smallestFirst(disks.filter(isErasable));
+  const volumes: RaidVolume[] = [];
+  for (const [index, { level = "1", sizeGibibytes, physicalDisks = [] }] of wanted.entries()) {
+    const name = `software RAID volume ${index + 1}`;
+    if (index === 0 && level !== "1") return refuse(`${name} must be of level 1`);
+    const members = physicalDisks.length > 0 ? assign(usable, physicalDisks) : usable;
+    if (!members)
+      return refuse(`${name}: its physicalDisks do not each match a disk of their own among ${listDisks(usable)}`);
+    if (members.length < MIN_MEMBERS[level]) {
+      return refuse(`${name}: level ${level} needs ${MIN_MEMBERS[level]} disks, and has ${listDisks(members)}`);
+    }
+    volumes.push({ level, disks: members.map(refOf), ...(sizeGibibytes ? { sizeGibibytes } : {}) });
+  }
+  return { ok: true, volumes };
+}
+
+/** A different disk for each set of hints. A loose hint gives way to a later one that needs its disk. */
+function assign(disks: readonly KnownDisk[], hints: readonly DiskHints[]): KnownDisk[] | undefined {
+  const takers = new Map<KnownDisk, DiskHints>();
+  const place = (hint: DiskHints, tried: Set<KnownDisk>): boolean =>
+    disks.some((disk) => {
+      if (tried.has(disk) || !matchesHints(disk, hint)) return false;
+      tried.add(disk);
+      const taker = takers.get(disk);
+      if (taker && !place(taker, tried)) return false;
+      takers.set(disk, hint);
+      return true;
+    });
+  return hints.every((hint) => place(hint, new Set())) ? disks.filter((disk) => takers.has(disk)) : undefined;
+}
