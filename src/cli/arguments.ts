@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { parseDurationMs } from "../kube/api/duration.ts";
-import { didYouMean } from "./suggest.ts";
+import { didYouMean } from "../kube/api/suggest.ts";
 
 export const commandsUnder = (command: Command): Command[] => [command, ...command.commands.flatMap(commandsUnder)];
 

@@ -14,7 +14,7 @@ import {
 } from "../../maintenance/api/claim.ts";
 import { GROUP } from "../../maintenance/api/group.ts";
 import { isActive } from "../../maintenance/plan/claims.ts";
-import { didYouMean } from "../suggest.ts";
+import { didYouMean } from "../../kube/api/suggest.ts";
 import { printNote, printWarning } from "../terminal.ts";
 
 /** Which of our commands made a claim. */

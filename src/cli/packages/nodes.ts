@@ -2,7 +2,7 @@ import type { Node } from "kubernetes-types/core/v1.js";
 import { NODES, type Stored } from "../../kube/api/objects.ts";
 import type { Labels } from "../../kube/api/selectors.ts";
 import type { KubeClient } from "../../kube/client.ts";
-import { didYouMean } from "../suggest.ts";
+import { didYouMean } from "../../kube/api/suggest.ts";
 import { printFailure } from "../terminal.ts";
 
 /** All that the commands need of a Node. */

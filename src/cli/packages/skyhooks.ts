@@ -3,7 +3,7 @@ import type { KubeClient } from "../../kube/client.ts";
 import { hasCode, ignoring } from "../../kube/errors.ts";
 import { defaultPackage, type Package } from "../../packages/api/package.ts";
 import { type Skyhook, SKYHOOKS } from "../../packages/api/skyhook.ts";
-import { didYouMean } from "../suggest.ts";
+import { didYouMean } from "../../kube/api/suggest.ts";
 import type { Change } from "./changes.ts";
 import { swapWithRetry } from "./swap.ts";
 

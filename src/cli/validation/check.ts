@@ -2,7 +2,7 @@ import { type CustomKind, customResourceDefinition } from "../../kube/api/custom
 import { type Fault, faultsUnder, type FieldPath, schemaFaults } from "../../kube/api/faults.ts";
 import type { KubeObject } from "../../kube/api/objects.ts";
 import type { Manifest } from "../manifests/manifest.ts";
-import { didYouMean } from "../suggest.ts";
+import { didYouMean } from "../../kube/api/suggest.ts";
 import { METADATA_SCHEMA, metadataFaults } from "./metadata.ts";
 import { checkStructure, type Schema } from "./structure.ts";
 

@@ -1,6 +1,6 @@
 import type { Fault, FieldPath } from "../../kube/api/faults.ts";
 import { type Fields, type Manifest } from "../manifests/manifest.ts";
-import { didYouMean } from "../suggest.ts";
+import { didYouMean } from "../../kube/api/suggest.ts";
 import { isRecord } from "../../kube/api/record.ts";
 
 /** The part of a CRD's schema that gives an object its shape. */

@@ -1,0 +1,270 @@
+import { z } from "zod";
+import { isRecord } from "../../../kube/api/record.ts";
+import { normalAddress } from "./addresses.ts";
+import { bond } from "./bond.ts";
+import { bridge, vlanProtocol } from "./bridge.ts";
+import {
+  address,
+  addressOrNone,
+  choice,
+  flag,
+  integer,
+  keyed,
+  linkName,
+  linkNameOrNone,
+  list,
+  macAddress,
+  matching,
+  normalised,
+  prefixOrNone,
+  prose,
+  section,
+  text,
+  unread,
+} from "./fields.ts";
+
+export const SUPPORTED_TYPES = [
+  "ethernet",
+  "veth",
+  "linux-bridge",
+  "bond",
+  "vlan",
+  "vxlan",
+  "vrf",
+  "mac-vlan",
+  "dummy",
+  "loopback",
+  "ovs-bridge",
+  "ovs-interface",
+] as const;
+const OTHER_TYPES = [
+  "mac-vtap",
+  "ipvlan",
+  "infiniband",
+  "macsec",
+  "hsr",
+  "ipsec",
+  "team",
+  "dispatch",
+  "tun",
+  "xfrm",
+  "unknown",
+] as const;
+export type LinkType = (typeof SUPPORTED_TYPES)[number] | (typeof OTHER_TYPES)[number];
+
+const ipAddress = keyed(
+  keyed(
+    section(
+      {
+        ip: address,
+        "prefix-length": integer(0, 128),
+        "valid-life-time": text,
+        "preferred-life-time": text,
+        /** `external` marks an address that another program put on a managed link. It is skipped as input. */
+        protocol: text,
+        "mptcp-flags": unread,
+      },
+      { "valid-left": "valid-life-time", "preferred-left": "preferred-life-time" },
+    ),
+    "ip",
+  ),
+  "prefix-length",
+);
+export type IpAddress = z.infer<typeof ipAddress>;
+
+const ip = section({
+  enabled: flag,
+  dhcp: flag,
+  autoconf: flag,
+  address: list(ipAddress),
+  "allow-extra-address": flag,
+  "auto-dns": flag,
+  "auto-gateway": flag,
+  "auto-routes": flag,
+  "auto-route-table-id": integer(),
+  "auto-route-metric": integer(-1),
+  "dhcp-send-hostname": flag,
+  "dhcp-custom-hostname": matching(/^[\w.-]{0,253}$/, "a host name"),
+  "dhcp-client-id": text,
+  "dhcp-duid": text,
+  "addr-gen-mode": choice(["eui64", "stable-privacy"]),
+  token: addressOrNone,
+  forwarding: flag,
+});
+export type IpConfig = z.infer<typeof ip>;
+
+/** Its keys are the driver's to know. */
+const tuning = <T>(value: z.ZodType<T>) =>
+  z.record(z.string().regex(/^[a-z][a-z\d_-]*$/), value, "must be a map of ethtool's names");
+
+const virtualFunction = section({
+  id: integer(),
+  "mac-address": macAddress,
+  "spoof-check": flag,
+  trust: flag,
+  "min-tx-rate": integer(),
+  "max-tx-rate": integer(),
+  "vlan-id": integer(0, 4094),
+  qos: integer(0, 7),
+  "vlan-proto": vlanProtocol,
+  "iface-name": unread,
+});
+
+const link = keyed(
+  section({
+    name: text,
+    type: choice([...SUPPORTED_TYPES, ...OTHER_TYPES]),
+    state: choice(["up", "down", "absent", "ignore"]),
+    description: prose,
+    identifier: choice(["name", "mac-address"]),
+    "profile-name": text,
+    mtu: integer(),
+    "mac-address": macAddress,
+    "copy-mac-from": linkName,
+    controller: linkNameOrNone,
+    "accept-all-mac-addresses": flag,
+    "wait-ip": choice(["any", "ipv4", "ipv6", "ipv4+ipv6"]),
+    "min-mtu": integer(),
+    "max-mtu": integer(),
+    "permanent-mac-address": macAddress,
+    driver: text,
+    ipv4: ip,
+    ipv6: ip,
+    lldp: section({ enabled: flag, neighbors: unread }),
+    ethtool: section(
+      {
+        feature: tuning(flag),
+        ring: tuning(integer()),
+        pause: section({ autoneg: flag, rx: flag, tx: flag }),
+        coalesce: tuning(z.union([integer(), flag], "must be a whole number, true or false")),
+        fec: unread,
+      },
+      { features: "feature" },
+    ),
+    ethernet: section({
+      "auto-negotiation": flag,
+      speed: integer(),
+      duplex: choice(["full", "half"]),
+      "sr-iov": section({ "total-vfs": integer(), vfs: list(keyed(virtualFunction, "id")), "drivers-autoprobe": flag }),
+    }),
+    veth: section({ peer: linkName }),
+    bridge,
+    "link-aggregation": bond,
+    vlan: section({
+      "base-iface": linkName,
+      id: integer(0, 4094),
+      protocol: vlanProtocol,
+      "reorder-headers": flag,
+      "loose-binding": flag,
+      "registration-protocol": choice(["none", "gvrp", "mvrp"]),
+      "ingress-qos-map": unread,
+      "egress-qos-map": unread,
+    }),
+    vxlan: section({
+      "base-iface": linkNameOrNone,
+      id: integer(0, 2 ** 24 - 1),
+      local: addressOrNone,
+      remote: addressOrNone,
+      "destination-port": integer(0, 65535),
+      learning: flag,
+    }),
+    vrf: section({ port: list(linkName), "route-table-id": integer(1) }, { ports: "port" }),
+    "mac-vlan": section(
+      { "base-iface": linkName, mode: choice(["vepa", "bridge", "private", "passthru", "source"]), promiscuous: flag },
+      { "accept-all-mac": "promiscuous" },
+    ),
+    patch: section({ peer: linkName }),
+    "mac-vtap": unread,
+    ipvlan: unread,
+    infiniband: unread,
+    macsec: unread,
+    hsr: unread,
+    libreswan: unread,
+    team: unread,
+    dpdk: unread,
+    "802.1x": unread,
+    mptcp: unread,
+    dispatch: unread,
+    "ovs-db": unread,
+  }),
+  "name",
+);
+export type Link = z.infer<typeof link>;
+
+/** An absent link's other keys are disregarded, so they need not be valid. */
+const linkEntry = z.preprocess(
+  (raw) =>
+    isRecord(raw) && raw.state === "absent"
+      ? Object.fromEntries(
+          Object.entries(raw).filter(
+            ([key]) =>
+              /^(name|type|state)$/.test(key) ||
+              (raw.identifier === "mac-address" && /^(identifier|mac-address)$/.test(key)),
+          ),
+        )
+      : raw,
+  link,
+);
+
+const routeType = choice(["blackhole", "unreachable", "prohibit"]);
+
+const route = section({
+  state: choice(["absent"]),
+  destination: prefixOrNone,
+  "next-hop-interface": linkName,
+  "next-hop-address": addressOrNone,
+  metric: integer(-1),
+  "table-id": integer(),
+  weight: integer(1, 256),
+  "route-type": routeType,
+  source: addressOrNone,
+  cwnd: integer(1),
+});
+export type Route = z.infer<typeof route>;
+
+const rule = section(
+  {
+    state: choice(["absent"]),
+    family: choice(["ipv4", "ipv6"]),
+    "ip-from": prefixOrNone,
+    "ip-to": prefixOrNone,
+    priority: integer(-1),
+    "route-table": integer(),
+    fwmark: integer(),
+    fwmask: integer(),
+    iif: linkName,
+    action: routeType,
+    "suppress-prefix-length": integer(0, 128),
+  },
+  { suppress_prefixlength: "suppress-prefix-length" },
+);
+export type RouteRule = z.infer<typeof rule>;
+
+const nameServer = normalised((written) => {
+  const [, host = "", scope = ""] = /^([^%]+)(%[^\s%/]+)?$/.exec(written) ?? [];
+  const normal = normalAddress(host);
+  return normal && normal + scope;
+}, "an IP address");
+
+const dns = section({
+  server: list(nameServer),
+  search: list(matching(/^~?[\w.-]+$/, "a domain")),
+  options: list(text),
+});
+export type DnsConfig = z.infer<typeof dns>;
+
+const hostname = matching(/^([a-z\d]([a-z\d.-]{0,62}[a-z\d])?)?$/i, "a host name of at most 64 characters");
+
+export const stateSchema = section({
+  description: prose,
+  interfaces: list(linkEntry),
+  routes: section({ config: list(route), running: list(route) }),
+  "route-rules": section({ config: list(rule) }),
+  "dns-resolver": section({ config: dns, running: dns }),
+  hostname: section({ running: hostname, config: hostname }),
+  "ovs-db": unread,
+  ovn: unread,
+});
+
+/** A desired state, a live one or a reported one: they share a language. */
+export type NetworkState = z.infer<typeof stateSchema>;

@@ -1,0 +1,28 @@
+import { isSameJson } from "../../../kube/api/equal.ts";
+import { type FieldPath, formatPath } from "../../../kube/api/faults.ts";
+import { isRecord } from "../../../kube/api/record.ts";
+
+/** One difference. With no `from` something is added; with no `to` it is removed. */
+export type Change = {
+  /** A link goes by its name: `interfaces.eth0.mtu`. A route is at `routes.config`, a rule at `route-rules.config`. */
+  readonly path: FieldPath;
+  readonly from?: unknown;
+  readonly to?: unknown;
+};
+
+/** Maps are compared key by key, anything else whole. */
+export function differences(path: FieldPath, from: unknown, to: unknown): Change[] {
+  if (isSameJson(from, to)) return [];
+  if (!isRecord(from) || !isRecord(to))
+    return [{ path, ...(from !== undefined && { from }), ...(to !== undefined && { to }) }];
+  return [...new Set([...Object.keys(from), ...Object.keys(to)])].flatMap((key) =>
+    differences([...path, key], from[key], to[key]),
+  );
+}
+
+/** One line: `+ path: value`, `- path: value` or `~ path: old -> new`. */
+export function formatChange({ path, from, to }: Change): string {
+  if (from === undefined) return `+ ${formatPath(path)}: ${JSON.stringify(to)}`;
+  if (to === undefined) return `- ${formatPath(path)}: ${JSON.stringify(from)}`;
+  return `~ ${formatPath(path)}: ${JSON.stringify(from)} -> ${JSON.stringify(to)}`;
+}
