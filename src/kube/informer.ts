@@ -14,6 +14,9 @@ export type InformerOptions<T extends KubeObject, View, Index extends string> = 
   pageSize?: number;
   /** The server ends each watch after about this long, which bounds how long a dead connection goes unnoticed. */
   watchSeconds?: number;
+  /** Called after each complete list, and with each failure of a list or a watch. */
+  onListed?: () => void;
+  onFailure?: (error: unknown) => void;
 };
 
 export type InformerDeps = { client: KubeClient; clock: Clock; log: Logger };
@@ -69,6 +72,7 @@ export class Informer<T extends KubeObject, View extends object, Index extends s
         if (clock.nowMs() - startedAtMs < 1000) await sleep(clock, backoffMs(1, 500, 500), signal);
       } catch (error) {
         if (signal.aborted) return;
+        this.#options.onFailure?.(error);
         // 410: our position has been compacted away. 504: it is ahead of the server, whose storage was restored.
         if (hasCode(error, 410, 504)) listed = false;
         failures = clock.nowMs() - startedAtMs > 30_000 ? 1 : failures + 1;
@@ -123,6 +127,7 @@ export class Informer<T extends KubeObject, View extends object, Index extends s
     }
     this.#position = position;
     this.#markSynced();
+    this.#options.onListed?.();
   }
 
   async #watch(signal: AbortSignal): Promise<void> {

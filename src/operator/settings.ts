@@ -1,3 +1,4 @@
+import type { Deployment } from "kubernetes-types/apps/v1.js";
 import { z } from "zod";
 import { parseDurationMs } from "../kube/api/duration.ts";
 import { isDnsLabel, isDnsSubdomain } from "../kube/api/names.ts";
@@ -158,4 +159,10 @@ export function readSettings(env: Readonly<Record<string, string | undefined>>):
     return `${name}${given[name] === undefined ? "" : `=${JSON.stringify(given[name])}`}: ${message}`;
   });
   throw new Error(faults.join("; "));
+}
+
+/** The settings that the operator's Deployment gives it, or the defaults if there is none. Throws as `readSettings` does. */
+export function deployedSettings(deployment: Deployment | undefined, namespace: string): Settings {
+  const env = deployment?.spec?.template.spec?.containers[0]?.env ?? [];
+  return readSettings({ ...Object.fromEntries(env.map(({ name, value }) => [name, value])), NAMESPACE: namespace });
 }

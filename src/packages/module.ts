@@ -6,7 +6,7 @@ import { DEPLOYMENT_POLICIES } from "./api/deployment-policy.ts";
 import { GROUP } from "./api/keys.ts";
 import type { PackageSettings } from "./api/settings.ts";
 import { SKYHOOKS } from "./api/skyhook.ts";
-import { type LedgerPort, routeChanges, sourcesOf, startCaches } from "./control/caches.ts";
+import { type LedgerPort, startCaches } from "./control/caches.ts";
 import { catchUp } from "./control/catch-up.ts";
 import type { Deps } from "./control/deps.ts";
 import { registerMetrics } from "./control/metrics.ts";
@@ -14,6 +14,7 @@ import { nodeReconciler } from "./control/node-reconciler.ts";
 import { rolloutReconciler } from "./control/rollout-reconciler.ts";
 import { packageWebhooks } from "./control/webhooks.ts";
 import { Board } from "./plan/board.ts";
+import { routeChanges, sourcesOf } from "./plan/sources.ts";
 
 const READ = ["get", "list", "watch"];
 const WRITE = ["create", "patch", "delete"];
@@ -87,6 +88,7 @@ export function startPackages(context: ModuleContext, packageSettings: PackageSe
   resync.enqueue("timer");
 
   routeChanges(caches, board, wake);
+  caches.nodeConfigs.onChange((_key, before, after) => wake.node((after ?? before)?.node ?? ""));
   forecast.onChange(() => {
     for (const { rollout, tally } of board.trackers()) if (tally.nodes.count("queued") > 0) wake.rollout(rollout.name);
   });

@@ -37,9 +37,20 @@ const BREACHES = [
   ["packages/agent", "../module.ts", "none of the operator"],
   ["packages/agent", "../../kube/manager.ts", "none of the operator"],
   ["packages/agent", "../../operator/log.ts", "entry point"],
+  ["kube", "../insight/view/view.ts", "entry point"],
+  ["packages/plan", "../../insight/budgets.ts", "entry point"],
+  ["operator", "../insight/budgets.ts", "Only cli/ and dashboard/"],
+  ["sandbox/nodes", "../../insight/budgets.ts", "Only cli/ and dashboard/"],
+  ["insight", "../cli/table.ts", "none of its users"],
+  ["insight/why", "../../packages/control/caches.ts", "only api/ and plan/"],
+  ["insight", "../network/module.ts", "only api/ and plan/"],
 ];
 
 const ALLOWED = [
+  ["cli", "../insight/budgets.ts"],
+  ["dashboard", "../insight/budgets.ts"],
+  ["insight", "../packages/plan/board.ts"],
+  ["insight/why", "../../maintenance/api/claim.ts"],
   ["cli", "../packages/plan/stages.ts"],
   ["operator", "../maintenance/module.ts"],
   ["sandbox", "../kube/client.ts"],

@@ -2,7 +2,7 @@ import { DEPLOYMENTS } from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { ApiError, describeError, hasCode, ignoring } from "../../kube/errors.ts";
 import { installObjects, OPERATOR_NAME } from "../../operator/install.ts";
-import { readSettings } from "../../operator/settings.ts";
+import { deployedSettings, readSettings } from "../../operator/settings.ts";
 import { checkPackagePods, checkPolicies, checkWebhooks } from "./admission.ts";
 import { checkCrds, checkRights } from "./installed.ts";
 import { checkKubernetes, checkOperator, checkRivals } from "./operator.ts";
@@ -24,14 +24,10 @@ const CHECKS: Record<string, (patient: Patient) => Promise<Verdict[]>> = {
 /** Runs every check. One that the API server refuses is reported as unknown, and does not stop the others. */
 export async function examine(client: KubeClient, namespace: string): Promise<Finding[]> {
   const deployment = await client.find(DEPLOYMENTS, { namespace, name: OPERATOR_NAME }).catch(ignoring(403));
-  const env = deployment?.spec?.template.spec?.containers[0]?.env ?? [];
   const findings: Finding[] = [];
   let settings = readSettings({ NAMESPACE: namespace });
   try {
-    settings = readSettings({
-      ...Object.fromEntries(env.map(({ name, value }) => [name, value])),
-      NAMESPACE: namespace,
-    });
+    settings = deployedSettings(deployment, namespace);
   } catch (error) {
     findings.push({ check: "Settings", ...problem(describeError(error), "correct it in the chart's settings") });
   }

@@ -23,6 +23,11 @@ export type ObjectKey = { readonly name: string; readonly namespace?: string | u
 /** The key of an object in caches and queues: `namespace/name`, or the name alone. */
 export const keyOf = ({ name, namespace }: ObjectKey): string => (namespace ? `${namespace}/${name}` : name);
 
+export const withoutManagedFields = <T extends KubeObject>(object: Stored<T>): Stored<T> => ({
+  ...object,
+  metadata: { ...object.metadata, managedFields: undefined },
+});
+
 export const NODES: Resource<core.Node> = { apiVersion: "v1", kind: "Node", plural: "nodes" };
 export const PODS: Resource<core.Pod> = { apiVersion: "v1", kind: "Pod", plural: "pods" };
 export const DEPLOYMENTS: Resource<Deployment> = { apiVersion: "apps/v1", kind: "Deployment", plural: "deployments" };

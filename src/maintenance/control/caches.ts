@@ -7,7 +7,7 @@ import type { ModuleContext, NodeInformer } from "../../kube/module.ts";
 import { BUDGETS, type MaintenanceBudget } from "../api/budget.ts";
 import { CLAIMS, type MaintenanceClaim, type StoredClaim } from "../api/claim.ts";
 import { type Budget, viewBudget } from "../plan/budgets.ts";
-import { isWorkload, LIVE_PODS, type PodView, viewPod } from "../plan/pods.ts";
+import { isNewNode, LIVE_PODS, type PodView, viewPod } from "../plan/pods.ts";
 
 export type Caches = {
   readonly nodes: NodeInformer;
@@ -31,6 +31,6 @@ export function startCaches({ manager, nodes, runtimeRequiredTaint }: ModuleCont
     indexes: { node: (pod) => pod.nodeName },
   });
   const hasRuntimeTaint = (node: NodeView) => node.taints.some((taint) => isSameTaint(taint, runtimeRequiredTaint));
-  const isNew = (node: NodeView) => hasRuntimeTaint(node) && !pods.by("node", node.name).some(isWorkload);
+  const isNew = (node: NodeView) => isNewNode(node, runtimeRequiredTaint, (name) => pods.by("node", name));
   return { nodes, claims, budgets, pods, hasRuntimeTaint, isNew };
 }

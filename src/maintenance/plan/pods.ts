@@ -1,7 +1,8 @@
-import type { Pod } from "kubernetes-types/core/v1.js";
+import type { Pod, Taint } from "kubernetes-types/core/v1.js";
+import type { NodeView } from "../../kube/api/node-view.ts";
 import type { Stored } from "../../kube/api/objects.ts";
 import { isEmptySelector, type LabelSelector, type Labels, matchesSelector } from "../../kube/api/selectors.ts";
-import { UNSCHEDULABLE_TAINT_KEY } from "../../kube/api/taints.ts";
+import { isSameTaint, UNSCHEDULABLE_TAINT_KEY } from "../../kube/api/taints.ts";
 
 /** Pods that are bound to a node and have not finished: the only ones that a drain or a gate looks at. */
 export const LIVE_PODS = "status.phase!=Succeeded,status.phase!=Failed";
@@ -51,6 +52,10 @@ export function viewPod({ metadata, spec, status }: Stored<Pod>): PodView {
 
 /** Package pods tolerate the cordon, so setting a new node up does not put it in service. */
 export const isWorkload = (pod: PodView): boolean => !pod.resident && !pod.toleratesCordon;
+
+/** Whether the node still has its runtime-required taint and no workload. */
+export const isNewNode = (node: NodeView, runtimeTaint: Taint, podsOn: (node: string) => readonly PodView[]): boolean =>
+  node.taints.some((taint) => isSameTaint(taint, runtimeTaint)) && !podsOn(node.name).some(isWorkload);
 
 /** An empty selector chooses no pod: read as "all", it would leave every workload under a reboot. */
 export const chooses = (selector: LabelSelector | undefined, pod: PodView): boolean =>

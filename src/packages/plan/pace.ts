@@ -20,6 +20,7 @@ export type Pace = {
   /** How many nodes a new batch takes now. */
   readonly room: number;
   readonly nodesWith: (tag: Tag) => Standing[];
+  readonly includes: (node: Standing) => boolean;
 };
 
 export const packageList = ({ packages }: Rollout): string =>
@@ -65,6 +66,7 @@ export function planPace(rollout: Rollout, tally: Tally, stored: SkyhookStatus):
       },
       room: isBetweenBatches && !isStopped ? Math.min(wanted, roomUnder(ceiling, count)) : 0,
       nodesWith: (tag) => groups.flatMap((group) => Array.from(group.nodes.with(tag))),
+      includes: (node) => groups.some((group) => group.nodes.with("selected").has(node)),
     };
   });
 }

@@ -1,0 +1,94 @@
+import { timestamp } from "../kube/api/objects.ts";
+import { compareText } from "../kube/api/order.ts";
+import { readyCondition, type StoredClaim } from "../maintenance/api/claim.ts";
+import { isActive, oldestFirst } from "../maintenance/plan/claims.ts";
+import { censusOf } from "./survey.ts";
+import type { ClusterView } from "./view/view.ts";
+
+export type ClaimLine = {
+  readonly name: string;
+  readonly node: string;
+  readonly requester: string;
+  readonly reason: string;
+  readonly phase: string;
+  /** What it waits for. */
+  readonly message: string;
+  readonly since: string;
+};
+
+/** A node that is out. `cause` is `claimed` for those that hold a slot. */
+export type Holder = {
+  readonly node: string;
+  readonly cause: string;
+  readonly domain: string | undefined;
+  readonly claims: readonly ClaimLine[];
+};
+
+export type BudgetSummary = {
+  readonly name: string;
+  readonly selected: number;
+  /** `maxUnavailable` as a count. */
+  readonly limit: number | undefined;
+  readonly topology: { key: string; maxUnavailable?: number | string; maxDomains?: number } | undefined;
+  /** `Open`, or why no further node could be granted. */
+  readonly state: string;
+  readonly message: string;
+  readonly holders: readonly Holder[];
+  /** The claims on its nodes that wait for a grant, oldest first. */
+  readonly queue: readonly ClaimLine[];
+  /** Absent without windows. `changesAt` is when the open one closes, or the next opens. */
+  readonly window: { readonly open: boolean; readonly changesAt: string | undefined } | undefined;
+  /** When `maxStarts` allows another start, if it does not now. */
+  readonly nextStartAt: string | undefined;
+};
+
+export const claimLine = (claim: StoredClaim): ClaimLine => ({
+  name: claim.metadata.name,
+  node: claim.spec.nodeName,
+  requester: claim.spec.requester,
+  reason: claim.spec.reason,
+  phase: claim.status?.phase ?? "Pending",
+  message: readyCondition(claim)?.message ?? "No operator has answered yet",
+  since: claim.status?.since ?? claim.metadata.creationTimestamp,
+});
+
+const timeOf = (atMs = Infinity) => (Number.isFinite(atMs) ? timestamp(atMs) : undefined);
+
+/** In order of name. */
+export function budgets(view: ClusterView, nowMs: number): BudgetSummary[] {
+  const { census } = censusOf(view, nowMs);
+  const absentees = census.absentees().sort((a, b) => compareText(a.name, b.name));
+  const waiting = view.claims
+    .list()
+    .filter((claim) => isActive(claim) && !claim.status?.grant)
+    .sort(oldestFirst);
+  return census.tallies.map((tally, index) => {
+    const { name, spec } = tally.budget;
+    const placeOf = (node: string) => census.entry(node)?.places.find((place) => place.tally === index);
+    const refusal = tally.generalRefusal();
+    return {
+      name,
+      selected: tally.total.nodes,
+      limit: Number.isFinite(tally.limit) ? tally.limit : undefined,
+      topology: spec.topology,
+      state: refusal?.reason ?? "Open",
+      message: refusal?.message ?? "A further node could be granted",
+      holders: absentees
+        .filter((entry) => placeOf(entry.name))
+        .map(({ name: node, cause = "" }) => ({
+          node,
+          cause,
+          domain: placeOf(node)?.domain || undefined,
+          claims: view.claims
+            .by("node", node)
+            .filter((claim) => claim.status?.grant)
+            .map(claimLine),
+        })),
+      queue: waiting.filter((claim) => placeOf(claim.spec.nodeName)).map(claimLine),
+      window: spec.windows?.length
+        ? { open: tally.window.open, changesAt: timeOf(tally.window.changesAtMs) }
+        : undefined,
+      nextStartAt: timeOf(tally.nextStartAtMs),
+    };
+  });
+}

@@ -1,0 +1,81 @@
+import type { NodeView } from "../kube/api/node-view.ts";
+import { readyCondition, type StoredClaim } from "../maintenance/api/claim.ts";
+import { absenceOf } from "../maintenance/plan/absence.ts";
+import type { Standing } from "../packages/plan/standing.ts";
+import type { Tracker } from "../packages/plan/tracker.ts";
+import { trackersOf } from "./survey.ts";
+import type { ClusterView } from "./view/view.ts";
+
+/**
+ * The most telling first: a node has the first that applies.
+ *
+ * - `failed`: its work fails, or has failed.
+ * - `blocked`: its drain, a health gate, a taint or a label stops the work.
+ * - `draining`, `working`, `verifying`: it is being emptied, changed, or checked afterwards.
+ * - `down`: NotReady, with no work to explain it.
+ * - `held`: a claim, a cordon or another tool keeps it out.
+ * - `waiting`: it has work ahead.
+ * - `ready`: in service, with nothing to do.
+ */
+export const NODE_STATES = [
+  "failed",
+  "blocked",
+  "draining",
+  "working",
+  "verifying",
+  "down",
+  "held",
+  "waiting",
+  "ready",
+] as const;
+
+export type NodeState = (typeof NODE_STATES)[number];
+export type NodeSummary = { readonly state: NodeState; readonly detail: string };
+
+/** Reasons of a claim that pass by themselves. */
+const ROUTINE = ["Terminating", "Soaking", "AwaitingReboot", "AwaitingRejoin", "Cancelled"];
+
+/** One state for a node. It costs the same in any fleet. */
+export function nodeSummary(view: ClusterView, node: NodeView): NodeSummary {
+  const absence = absenceOf(node);
+  const found: NodeSummary[] = [
+    ...trackersOf(view).flatMap((tracker) => underSkyhook(tracker, tracker.tally.get(node.name)) ?? []),
+    ...view.claims.by("node", node.name).map(underClaim),
+    absence ? { state: node.ready ? "held" : "down", detail: absence } : { state: "ready", detail: "in service" },
+  ];
+  return found.reduce((best, each) =>
+    NODE_STATES.indexOf(each.state) < NODE_STATES.indexOf(best.state) ? each : best,
+  );
+}
+
+function underClaim(claim: StoredClaim): NodeSummary {
+  const { reason = "", message = "No operator has answered yet" } = readyCondition(claim) ?? {};
+  const unlessStuck = (state: NodeState) => ({ state: ROUTINE.includes(reason) ? state : "blocked", detail: message });
+  switch (claim.status?.phase) {
+    case "Failed":
+      return { state: "failed", detail: `${claim.spec.reason}: ${message}` };
+    case "Draining":
+      return unlessStuck("draining");
+    case "Verifying":
+      return unlessStuck("verifying");
+    case "Ready":
+      return { state: claim.spec.impact === "Cordon" ? "held" : "working", detail: claim.spec.reason };
+    case "Granted":
+      return { state: reason === "Preparing" ? "draining" : "waiting", detail: message };
+    default:
+      return { state: "waiting", detail: message };
+  }
+}
+
+function underSkyhook({ rollout }: Tracker, standing: Standing | undefined): NodeSummary | undefined {
+  if (!standing?.tags.includes("unfinished")) return undefined;
+  const { remarks, tags } = standing;
+  const about = (state: NodeState, detail: string) => ({ state, detail: `${rollout.name}: ${detail}` });
+  if (remarks.failing) return about("failed", remarks.failing);
+  const running = Object.values(standing.state).find(({ state }) => state === "in_progress");
+  if (running && tags.includes("working")) return about("working", `${running.name} ${running.stage}`);
+  const obstacle = remarks.malformed ?? remarks.stranded ?? (tags.includes("ignored") ? "ignored" : undefined);
+  if (obstacle) return about("blocked", obstacle);
+  if (remarks.untolerated) return about("blocked", `does not tolerate ${remarks.untolerated}`);
+  return about("waiting", rollout.halt ?? remarks.waiting ?? remarks.behind ?? "waits for its batch");
+}

@@ -1,0 +1,101 @@
+import type { Pod } from "kubernetes-types/core/v1.js";
+import type { PodDisruptionBudget } from "kubernetes-types/policy/v1.js";
+import { viewNode } from "../../kube/api/node-view.ts";
+import {
+  CONFIG_MAPS,
+  type KubeObject,
+  NODES,
+  PODS,
+  type Resource,
+  type Stored,
+  withoutManagedFields,
+} from "../../kube/api/objects.ts";
+import type { InformerOptions } from "../../kube/informer.ts";
+import { BUDGETS } from "../../maintenance/api/budget.ts";
+import { CLAIMS, type StoredClaim } from "../../maintenance/api/claim.ts";
+import { LEDGERS } from "../../maintenance/api/ledger.ts";
+import { viewBudget } from "../../maintenance/plan/budgets.ts";
+import { LIVE_PODS, viewPod as viewDrainedPod } from "../../maintenance/plan/pods.ts";
+import { DEPLOYMENT_POLICIES } from "../../packages/api/deployment-policy.ts";
+import { POD_KEYS, SKYHOOK_LABEL } from "../../packages/api/keys.ts";
+import { SKYHOOKS } from "../../packages/api/skyhook.ts";
+import { viewPackageConfig } from "../../packages/plan/package-config-maps.ts";
+import { viewPod } from "../../packages/plan/pod-view.ts";
+
+const DISRUPTION_BUDGETS: Resource<PodDisruptionBudget> = {
+  apiVersion: "policy/v1",
+  kind: "PodDisruptionBudget",
+  plural: "poddisruptionbudgets",
+};
+
+export type Kind<T extends KubeObject, View, Index extends string> = InformerOptions<T, View, Index> & {
+  readonly resource: Resource<T>;
+};
+
+const kind = <T extends KubeObject, View extends object, Index extends string = never>(
+  resource: Resource<T>,
+  options: InformerOptions<T, View, Index>,
+): Kind<T, View, Index> => ({ resource, ...options });
+
+function viewWorkload(pod: Stored<Pod>) {
+  const owner = pod.metadata.ownerReferences?.find((reference) => reference.controller);
+  return Object.assign(viewDrainedPod(pod), {
+    owner: owner && `${owner.kind}/${owner.name}`,
+    pending: pod.status?.phase === "Pending",
+  });
+}
+
+const viewDisruptionBudget = ({ metadata, spec, status }: Stored<PodDisruptionBudget>) => ({
+  namespace: metadata.namespace ?? "",
+  name: metadata.name,
+  selector: spec?.selector,
+  allowed: status?.disruptionsAllowed ?? 0,
+  /** Whether pods that are not Ready may go although `allowed` is 0. */
+  freesUnready:
+    spec?.unhealthyPodEvictionPolicy === "AlwaysAllow" ||
+    (status !== undefined && status.desiredHealthy > 0 && status.currentHealthy >= status.desiredHealthy),
+});
+
+export type Workload = ReturnType<typeof viewWorkload>;
+export type DisruptionBudget = ReturnType<typeof viewDisruptionBudget>;
+
+/** Every kind that a view holds, cut down as the operator cuts it. `namespace` is the operator's. */
+export const kindsIn = (namespace: string) => ({
+  nodes: kind(NODES, { project: viewNode }),
+  claims: kind(CLAIMS, {
+    project: (claim): StoredClaim => withoutManagedFields(claim),
+    indexes: { node: (claim) => claim.spec.nodeName },
+  }),
+  budgets: kind(BUDGETS, { project: viewBudget }),
+  ledgers: kind(LEDGERS, { project: ({ spec }) => spec }),
+  skyhooks: kind(SKYHOOKS, { project: withoutManagedFields }),
+  policies: kind(DEPLOYMENT_POLICIES, { project: withoutManagedFields }),
+  /** Package pods. */
+  pods: kind(PODS, {
+    namespace,
+    labelSelector: `${SKYHOOK_LABEL},${POD_KEYS.package}`,
+    project: viewPod,
+    indexes: { node: (pod) => pod.node },
+  }),
+  packageConfigs: kind(CONFIG_MAPS, {
+    namespace,
+    labelSelector: SKYHOOK_LABEL,
+    project: viewPackageConfig,
+    indexes: { skyhook: (config) => config.skyhook },
+  }),
+  workloads: kind(PODS, {
+    fieldSelector: `spec.nodeName!=,${LIVE_PODS}`,
+    project: viewWorkload,
+    indexes: { node: (pod) => pod.nodeName },
+  }),
+  disruptionBudgets: kind(DISRUPTION_BUDGETS, {
+    project: viewDisruptionBudget,
+    indexes: { namespace: (budget) => budget.namespace },
+  }),
+});
+
+export type Kinds = ReturnType<typeof kindsIn>;
+export type KindName = keyof Kinds;
+
+/** Only a preview needs these, and a large cluster has a hundred thousand pods. */
+export const WORKLOAD_KINDS: readonly KindName[] = ["workloads", "disruptionBudgets"];

@@ -1,0 +1,113 @@
+import { setMaxListeners } from "node:events";
+import { pino } from "pino";
+import type { KubeClient } from "../../kube/client.ts";
+import { backoffMs, type Clock, sleep, systemClock, untilAborted } from "../../kube/clock.ts";
+import { describeError, hasCode } from "../../kube/errors.ts";
+import { Informer } from "../../kube/informer.ts";
+import { type KindName, WORKLOAD_KINDS } from "./kinds.ts";
+import { readPlanSettings } from "./read.ts";
+import { type AnyKind, assemble, type ClusterView, eachKind, type Gap, gapOf } from "./view.ts";
+
+export type Outage = { readonly sinceMs: number; readonly message: string };
+
+export type LiveView = {
+  readonly view: ClusterView;
+  /** Set while any kind cannot be followed. The view then shows the cluster as it last was. */
+  readonly lost: Outage | undefined;
+  /**
+   * The listener runs after each change of an object, of `gaps` or of `lost`, so it should only note that work is
+   * due. Returns the function that removes it.
+   */
+  onChange(listener: (kind: KindName, key?: string) => void): () => void;
+};
+
+export type LiveOptions = {
+  readonly namespace: string;
+  /** Ends the watches. */
+  readonly signal: AbortSignal;
+  /** How often to ask again for a kind that is missing or forbidden. */
+  readonly gapRetryMs?: number;
+  readonly clock?: Clock;
+};
+
+/** A connection that dies in silence is noticed when its watch should have ended. */
+const WATCH_SECONDS = 20;
+
+/** Resolves once every kind has been listed, or found to be a gap. Throws if the cluster does not answer until then. */
+export async function watchView(client: KubeClient, options: LiveOptions): Promise<LiveView> {
+  const { namespace, gapRetryMs = 15_000, clock = systemClock } = options;
+  const settings = await readPlanSettings(client, namespace, options.signal);
+  const failed = new AbortController();
+  const signal = AbortSignal.any([options.signal, failed.signal]);
+  setMaxListeners(0, signal);
+  const log = pino({ level: "silent" });
+  const gaps = new Map<KindName, Gap>();
+  const outages = new Map<KindName, Outage>();
+  const listeners = new Set<(kind: KindName, key?: string) => void>();
+  const firstAnswers: Promise<void>[] = [];
+
+  function follow(name: KindName, kind: AnyKind) {
+    let [attempt, failures] = [new AbortController(), 0];
+    let answered = (_error?: unknown) => {};
+    const tell = (key?: string) => {
+      for (const listener of listeners) listener(name, key);
+    };
+    const note = (gap: Gap | undefined, error?: unknown) => {
+      const isNews = gap?.cause !== gaps.get(name)?.cause || outages.has(name) !== (error !== undefined);
+      if (gap) gaps.set(name, gap);
+      else gaps.delete(name);
+      if (error === undefined) outages.delete(name);
+      else outages.set(name, { sinceMs: outages.get(name)?.sinceMs ?? clock.nowMs(), message: describeError(error) });
+      answered(error);
+      if (isNews) tell();
+    };
+    const informer = new Informer({ client, clock, log }, kind.resource, {
+      ...kind,
+      watchSeconds: WATCH_SECONDS,
+      onListed() {
+        failures = 0;
+        note(undefined);
+      },
+      onFailure(error) {
+        if (hasCode(error, 410)) return;
+        const gap = gapOf(kind, error);
+        note(gap ?? gaps.get(name), gap ? undefined : error);
+        // A quiet watch never shows that it is back. A new list does.
+        attempt.abort();
+      },
+    });
+    informer.onChange((key) => tell(key));
+    if (WORKLOAD_KINDS.includes(name)) return informer;
+
+    firstAnswers.push(
+      new Promise((resolve, reject) => {
+        answered = (error) => (error === undefined ? resolve() : reject(error));
+      }),
+    );
+    void (async () => {
+      while (!signal.aborted) {
+        attempt = new AbortController();
+        await informer.run(AbortSignal.any([signal, attempt.signal]));
+        await sleep(clock, outages.has(name) ? backoffMs(++failures, 500, 5000) : gapRetryMs, signal);
+      }
+    })();
+    return informer;
+  }
+
+  const caches = eachKind(settings).map(([name, kind]) => [name, follow(name, kind)] as const);
+  await Promise.race([Promise.all(firstAnswers), untilAborted(signal)]).catch((error) => {
+    failed.abort();
+    throw error;
+  });
+  signal.throwIfAborted();
+  return {
+    view: assemble(caches, { settings, gaps }),
+    get lost() {
+      return outages.values().next().value;
+    },
+    onChange(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+  };
+}

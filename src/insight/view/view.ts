@@ -1,0 +1,71 @@
+import { type KubeObject, keyOf, type Stored } from "../../kube/api/objects.ts";
+import { hasCode } from "../../kube/errors.ts";
+import { type Cache, Store } from "../../kube/store.ts";
+import type { PlanSettings } from "../../packages/plan/pod-shapes.ts";
+import { type Kind, type KindName, type Kinds, kindsIn } from "./kinds.ts";
+
+/** A kind that could not be read. Its cache is empty. */
+export type Gap = { readonly cause: "notInstalled" | "forbidden"; readonly resource: string };
+
+/**
+ * The cluster as one user may read it: a cache for each entry of `kindsIn`, keyed by `keyOf`. Nothing in insight/
+ * writes to a cluster. The caches of a live view change between calls, never during one.
+ */
+export type ClusterView = {
+  readonly [Name in KindName]: Kinds[Name] extends Kind<infer _T, infer View, infer Index> ? Cache<View, Index> : never;
+} & {
+  /** The operator's. */
+  readonly settings: PlanSettings;
+  readonly gaps: ReadonlyMap<KindName, Gap>;
+};
+
+export type AnyKind = Kind<KubeObject, object, string>;
+
+export const eachKind = (settings: PlanSettings) =>
+  Object.entries(kindsIn(settings.namespace)) as [KindName, unknown][] as [KindName, AnyKind][];
+
+export function gapOf({ resource, namespace }: AnyKind, error: unknown): Gap | undefined {
+  if (!hasCode(error, 403, 404)) return undefined;
+  return {
+    cause: error.code === 404 ? "notInstalled" : "forbidden",
+    resource: namespace ? `${resource.plural} in ${namespace}` : resource.plural,
+  };
+}
+
+/** A cache that is filled by hand. */
+export class Shelf extends Store<object, string> {
+  readonly #kind: AnyKind;
+
+  constructor(kind: AnyKind) {
+    super(kind.indexes);
+    this.#kind = kind;
+  }
+
+  add(object: Stored<KubeObject>): void {
+    this.put(keyOf(object.metadata), this.#kind.project(object), 0n);
+  }
+}
+
+export function assemble(
+  caches: readonly (readonly [KindName, Cache<object, string>])[],
+  rest: Pick<ClusterView, "settings" | "gaps">,
+): ClusterView {
+  return { ...Object.fromEntries(caches), ...rest } as ClusterView;
+}
+
+/** A view of these objects, as they would come from the API server. */
+export function viewOf(
+  settings: PlanSettings,
+  objects: Partial<Record<KindName, readonly Stored<KubeObject>[]>>,
+): ClusterView {
+  const caches = eachKind(settings).map(([name, kind]) => {
+    const shelf = new Shelf(kind);
+    for (const object of objects[name] ?? []) shelf.add(object);
+    return [name, shelf] as const;
+  });
+  return assemble(caches, { settings, gaps: new Map() });
+}
+
+/** What the user was not allowed to read, in words. Answers may be wrong without it. */
+export const forbiddenIn = ({ gaps }: ClusterView): string[] =>
+  [...gaps.values()].filter(({ cause }) => cause === "forbidden").map(({ resource }) => resource);

@@ -1,0 +1,190 @@
+import { findCondition } from "../../kube/api/conditions.ts";
+import type { NodeView } from "../../kube/api/node-view.ts";
+import { timestamp } from "../../kube/api/objects.ts";
+import { readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
+import { absenceOf } from "../../maintenance/plan/absence.ts";
+import type { Entry } from "../../maintenance/plan/census.ts";
+import { isWorking } from "../../maintenance/plan/claims.ts";
+import type { Refusal } from "../../maintenance/plan/tally.ts";
+import { act, CHECK_OPERATOR, type Inquiry, type Step, someOf, type Trail, through, wait, worst } from "./trail.ts";
+
+/** What the module that holds a claim says of its work, if one of ours does. */
+export type HolderTrail = (inquiry: Inquiry, claim: StoredClaim) => Trail | undefined;
+
+const stepOf = (claim: StoredClaim, message: string, reason = readyCondition(claim)?.reason ?? "Unanswered"): Step => ({
+  subject: { kind: "MaintenanceClaim", name: claim.metadata.name },
+  node: claim.spec.nodeName,
+  reason,
+  message,
+  since: claim.status?.since ?? claim.metadata.creationTimestamp,
+});
+
+const described = ({ metadata, spec }: StoredClaim) => `claim ${metadata.name} of ${spec.requester} (${spec.reason})`;
+
+export function aboutClaim(inquiry: Inquiry, claim: StoredClaim, holder: HolderTrail): Trail | undefined {
+  return inquiry.follow(`claim ${claim.metadata.name}`, () => {
+    const { nodeName } = claim.spec;
+    const ready = readyCondition(claim);
+    const phase = claim.status?.phase;
+    if (!phase || !ready) return wait(stepOf(claim, `No operator has answered ${described(claim)}`), CHECK_OPERATOR);
+    if (phase === "Pending") return pending(inquiry, claim, holder);
+    if (phase === "Draining") return draining(claim);
+    if (phase === "Verifying") return verifying(claim);
+    if (phase === "Ready") return holder(inquiry, claim) ?? inOtherHands(claim);
+    if (phase === "Failed") {
+      const step = stepOf(claim, `${nodeName} stays out: ${described(claim)} has failed`);
+      const cause = holder(inquiry, claim);
+      const todo = `Retry the work, or check the node and return it: slipway release ${nodeName} --claim ${claim.metadata.name}`;
+      return cause ? through(step, cause) : act(step, todo);
+    }
+    if (ready.reason !== "WaitingForTurn") return wait(stepOf(claim, `${nodeName} is being cordoned`), CHECK_OPERATOR);
+    const ahead = inquiry.view.claims.by("node", nodeName).filter((other) => other !== claim && hasTurn(other));
+    const step = stepOf(claim, `${nodeName} is granted, and waits for its turn. ${ready.message}`);
+    return ahead.length > 0
+      ? through(step, worst(ahead.map((other) => aboutClaim(inquiry, other, holder))))
+      : wait(step, CHECK_OPERATOR);
+  });
+}
+
+const hasTurn = (claim: StoredClaim): boolean =>
+  claim.spec.impact !== "Cordon" &&
+  (isWorking(claim) || ["Draining", "Ready", "Verifying"].includes(claim.status?.phase ?? ""));
+
+function inOtherHands(claim: StoredClaim): Trail {
+  const { nodeName, impact, requester } = claim.spec;
+  const release = `slipway release ${nodeName} --claim ${claim.metadata.name}`;
+  return impact === "Cordon"
+    ? act(stepOf(claim, `${nodeName} is held by ${described(claim)}`), `Ask ${requester} to end the hold: ${release}`)
+    : wait(
+        stepOf(claim, `${nodeName} is in the hands of ${described(claim)}`),
+        `Wait for ${requester} to finish. If that work has died: ${release}`,
+      );
+}
+
+function pending(inquiry: Inquiry, claim: StoredClaim, holder: HolderTrail): Trail {
+  const { nodeName } = claim.spec;
+  const { reason = "", message = "" } = readyCondition(claim) ?? {};
+  const said = stepOf(claim, `The claim on ${nodeName} waits. ${message}`);
+  if (reason === "InvalidClaim" || reason === "NodeNotFound")
+    return act(said, `Correct or remove the claim: kubectl delete mclaim ${claim.metadata.name}`);
+  if (reason === "NodeVerifying") {
+    const soaking = inquiry.view.claims.by("node", nodeName).filter(({ status }) => status?.phase === "Verifying");
+    if (soaking.length > 0) return through(said, worst(soaking.map((other) => aboutClaim(inquiry, other, holder))));
+  }
+  if (reason === "LedgerFull") return wait(said, "Wait for other nodes to return");
+  const entry = inquiry.census.entry(nodeName);
+  const refusal = entry && inquiry.census.refusal(entry);
+  if (!entry || !refusal) {
+    const step = stepOf(claim, `No budget stands in the way of the claim on ${nodeName} now`, "Grantable");
+    return wait(step, `It, or an older claim, is about to be granted. ${CHECK_OPERATOR}`);
+  }
+  const step = stepOf(claim, `${nodeName} waits for budget ${refusal.budget}`, refusal.reason);
+  return through(step, aboutBudget(inquiry, entry, refusal));
+}
+
+function aboutBudget(inquiry: Inquiry, entry: Entry, { budget = "", reason, message }: Refusal): Trail | undefined {
+  const { census } = inquiry;
+  const index = census.tallies.findIndex((tally) => tally.budget.name === budget);
+  const tally = census.tallies[index];
+  const step = { subject: { kind: "MaintenanceBudget", name: budget }, reason, message };
+  const edit = `kubectl edit mbudget ${budget}`;
+  if (reason === "Paused")
+    return act(step, `Resume it: kubectl patch mbudget ${budget} --type=merge -p '{"spec":{"paused":false}}'`);
+  if (reason === "InvalidBudget" || !tally) return act(step, `Correct it: ${edit}`);
+  if (reason === "WindowClosed")
+    return wait(step, `Wait until ${timestamp(tally.window.changesAtMs)}, or add a window: ${edit}`);
+  if (reason === "TooManyStarts")
+    return wait(step, `Wait until ${timestamp(tally.nextStartAtMs ?? inquiry.nowMs)}, or raise maxStarts: ${edit}`);
+
+  const domainOf = ({ places }: Entry) => places.find((place) => place.tally === index)?.domain;
+  const domain = reason === "BudgetFull" ? "" : domainOf(entry);
+  return inquiry.follow(`budget ${budget} ${reason} ${domain}`, () => {
+    const isInTheWay = (other: Entry) =>
+      domainOf(other) !== undefined &&
+      (reason === "BudgetFull" || (domainOf(other) === domain) === (reason === "DomainFull"));
+    const holders = census
+      .absentees()
+      .filter((other) => other.name !== entry.name && isInTheWay(other))
+      .filter((other) => entry.standing !== "setAside" || other.standing === "held")
+      .map(({ name }) => name);
+    if (holders.length === 0) return act(step, `Raise the limit: ${edit}`);
+    const rest = worst(holders.map(inquiry.aboutNode));
+    const slots = holders.length === 1 ? "the slot is" : "the slots are";
+    return through({ ...step, message: `${message}; ${slots} held by ${someOf(holders, rest?.steps[0]?.node)}` }, rest);
+  });
+}
+
+const DRAIN_ADVICE: Record<string, (pod: string, node: string) => string> = {
+  WaitingForPods: (pod) => `Wait for the pod to finish, or end it: kubectl delete pod ${pod}`,
+  DoNotDisrupt: (pod) => `Wait for the pod to finish, or take its mark off: kubectl edit pod ${pod}`,
+  EvictionRefused: (pod) => `Remove what refuses the eviction, or delete the pod: kubectl delete pod ${pod}`,
+  Terminating: (pod) =>
+    `Wait. If the pod outlasts its grace period, look at its finalizers: kubectl describe pod ${pod}`,
+  PodKeepsReturning: (pod) => `Stop the controller that makes the pod, then: kubectl delete pod ${pod}`,
+  NodeUnreachable: (_, node) =>
+    `Confirm that the machine is off, then: kubectl taint node ${node} node.kubernetes.io/out-of-service:NoExecute`,
+};
+
+function draining(claim: StoredClaim): Trail {
+  const node = claim.spec.nodeName;
+  const [blocker, ...others] = claim.status?.blockers ?? [];
+  if (!blocker) return wait(stepOf(claim, `${node} is being drained`), "Wait for its pods to stop");
+  const { pod, reason, since } = blocker;
+  const [namespace, name] = pod.split("/");
+  const more = others.length > 0 ? ` (${others.length} more of its pods are in the way)` : "";
+  // The API server names the budget only in the words of its refusal.
+  const budget = reason === "DisruptionBudget" ? /disruption budget (\S+)/.exec(blocker.message)?.[1] : undefined;
+  if (budget) {
+    const subject = { kind: "PodDisruptionBudget", name: `${namespace}/${budget}` };
+    const message = `The drain of ${node} is blocked by PDB ${subject.name}: pod ${pod} ${blocker.message}${more}`;
+    const todo = `Give the workload another healthy replica, or relax its budget: kubectl edit pdb ${budget} -n ${namespace}`;
+    return act({ subject, node, reason, message, since }, todo);
+  }
+  const message = `The drain of ${node} waits: pod ${pod} ${blocker.message}${more}`;
+  const todo = (DRAIN_ADVICE[reason] ?? DRAIN_ADVICE.EvictionRefused)?.(`${name} -n ${namespace}`, node) ?? "";
+  const passes = ["WaitingForPods", "DoNotDisrupt", "Terminating"].includes(reason);
+  return (passes ? wait : act)({ subject: { kind: "Pod", name: pod }, node, reason, message, since }, todo);
+}
+
+const RETURN_ADVICE: Record<string, string> = {
+  Soaking: "Wait for the soak to end",
+  AwaitingReboot: "Wait for the reboot. If it does not come, look at the machine's console",
+  AwaitingRejoin: "Wait for the host to rejoin, or delete the claim if it is no longer expected",
+  MarkedByAnotherTool: "Wait for that tool to finish",
+  Cancelled: "Wait",
+};
+
+function verifying(claim: StoredClaim): Trail {
+  const node = claim.spec.nodeName;
+  const { reason = "", message = "" } = readyCondition(claim) ?? {};
+  const step = stepOf(claim, `The work on ${node} is over, and it is not back in service. ${message}`);
+  const routine = RETURN_ADVICE[reason];
+  return routine
+    ? wait(step, routine)
+    : act(
+        step,
+        `Repair it, or accept it as it is: slipway release ${node} --claim ${claim.metadata.name} --skip-gates`,
+      );
+}
+
+/** Why a node is out, claims aside. */
+export function aboutAbsence(node: NodeView): Trail | undefined {
+  const { name } = node;
+  const absence = absenceOf(node);
+  if (!absence) return undefined;
+  const about = { subject: { kind: "Node", name }, node: name };
+  if (!node.ready) {
+    const { message, lastTransitionTime: since } = findCondition(node.conditions, "Ready") ?? {};
+    const step = {
+      ...about,
+      reason: "NodeNotReady",
+      message: `${name} is NotReady${message ? `: ${message}` : ""}`,
+      since,
+    };
+    return act(step, `Repair the node, or delete it if it is gone for good: kubectl describe node ${name}`);
+  }
+  if (absence !== "cordoned")
+    return wait({ ...about, reason: "MarkedByAnotherTool", message: `${name} is ${absence}` }, "Wait for that to end");
+  const step = { ...about, reason: "Cordoned", message: `${name} is cordoned, and not by a claim` };
+  return act(step, `Find out who cordoned it, then: kubectl uncordon ${name}`);
+}

@@ -1,0 +1,98 @@
+import type { GrantPlan } from "../../maintenance/plan/grants.ts";
+import { censusOf } from "../survey.ts";
+import type { ClusterView } from "../view/view.ts";
+
+export type Subject = { readonly kind: string; readonly name: string };
+
+/** One link of a chain: something that holds up the step before it. */
+export type Step = {
+  /** The object that the step is about. A namespaced one is named `namespace/name`. */
+  readonly subject: Subject;
+  /** The node that the step is on, if any. */
+  readonly node?: string | undefined;
+  /** A stable CamelCase cause. */
+  readonly reason: string;
+  readonly message: string;
+  readonly since?: string | undefined;
+};
+
+/** A chain down to its root. */
+export type Trail = {
+  readonly steps: readonly Step[];
+  /** What to do about the root. */
+  readonly todo: string;
+  /** False if the root passes by itself. */
+  readonly needsPerson: boolean;
+};
+
+export const act = (step: Step, todo: string): Trail => ({ steps: [step], todo, needsPerson: true });
+
+export const wait = (step: Step, todo: string): Trail => ({ steps: [step], todo, needsPerson: false });
+
+export const CHECK_OPERATOR = "If this lasts, check that an operator is leading: slipway doctor";
+
+const CIRCLE = {
+  todo: "These wait for each other. Take one of them out: raise the limit that is named, or end one of the claims",
+  needsPerson: true,
+};
+
+/** `step`, and then what it waits for. Nothing there means that it leads back to an earlier step. */
+export const through = (step: Step, rest: Trail | undefined): Trail => ({
+  ...(rest ?? CIRCLE),
+  steps: [step, ...(rest?.steps ?? [])],
+});
+
+/** Of several things that are all waited for, the one to tell about: one that needs a person, and then the oldest. */
+export function worst(trails: readonly (Trail | undefined)[]): Trail | undefined {
+  const sinceOf = ({ steps }: Trail) => steps.at(-1)?.since ?? "~";
+  const rank = (trail: Trail) => (trail.todo === CIRCLE.todo ? 0 : 1 + Number(trail.needsPerson));
+  return trails.reduce((best, each) => {
+    if (!best || !each) return best ?? each;
+    return rank(each) > rank(best) || (rank(each) === rank(best) && sinceOf(each) < sinceOf(best)) ? each : best;
+  }, undefined);
+}
+
+/** Longer than any chain that means something, and far short of the stack's limit. */
+const MAX_DEPTH = 50;
+
+/** One question put to one view. It follows each lead once, so it never loops, and its cost is linear in the fleet. */
+export class Inquiry {
+  readonly view: ClusterView;
+  readonly nowMs: number;
+  /** What keeps a node busy or out. Given here, since every module's chain leads back to it. */
+  readonly aboutNode: (name: string) => Trail | undefined;
+  readonly #trails = new Map<string, Trail | undefined>();
+  #depth = 0;
+  #grants: GrantPlan | undefined;
+
+  constructor(view: ClusterView, nowMs: number, aboutNode: (inquiry: Inquiry, name: string) => Trail | undefined) {
+    this.view = view;
+    this.nowMs = nowMs;
+    this.aboutNode = (name) => aboutNode(this, name);
+  }
+
+  get census(): GrantPlan["census"] {
+    this.#grants ??= censusOf(this.view, this.nowMs);
+    return this.#grants.census;
+  }
+
+  /** Nothing, for a lead that is being followed already. */
+  follow(lead: string, find: () => Trail | undefined): Trail | undefined {
+    if (this.#trails.has(lead) || this.#depth >= MAX_DEPTH) return this.#trails.get(lead);
+    this.#trails.set(lead, undefined);
+    this.#depth++;
+    const trail = find();
+    this.#depth--;
+    this.#trails.set(lead, trail);
+    return trail;
+  }
+}
+
+const MAX_NAMES = 3;
+
+/** `a, b, c and 4 more`, with `first` in front. */
+export function someOf(names: readonly string[], first?: string): string {
+  const ordered = names.toSorted((a, b) => Number(b === first) - Number(a === first) || (a < b ? -1 : 1));
+  const more = ordered.length > MAX_NAMES ? ` and ${ordered.length - MAX_NAMES} more` : "";
+  return ordered.slice(0, MAX_NAMES).join(", ") + more;
+}
