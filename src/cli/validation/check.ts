@@ -1,4 +1,4 @@
-import { type CustomKind, customResourceDefinition } from "../../kube/api/custom-kind.ts";
+import { type CustomKind, customResourceDefinition, servesVersion } from "../../kube/api/custom-kind.ts";
 import { type Fault, faultsUnder, type FieldPath, schemaFaults } from "../../kube/api/faults.ts";
 import type { KubeObject } from "../../kube/api/objects.ts";
 import type { Manifest } from "../manifests/manifest.ts";
@@ -14,7 +14,7 @@ export function manifestChecker(kinds: readonly CustomKind[]): (manifest: Manife
   return (manifest) => {
     const { apiVersion, kind: name } = manifest.object;
     for (const [kind, schema] of schemas) {
-      if (kind.apiVersion === apiVersion && kind.kind === name) return check(manifest, kind, schema);
+      if (servesVersion(kind, apiVersion) && kind.kind === name) return check(manifest, kind, schema);
     }
     const fault = misnamed(manifest.object, kinds);
     return fault && { faults: [fault], warnings: [] };

@@ -14,6 +14,8 @@ export type CustomKind<T extends KubeObject = KubeObject> = Resource<T> & {
   readonly scope: "Cluster" | "Namespaced";
   readonly description: string;
   readonly shortNames?: readonly string[];
+  /** Earlier versions with the same schema, which are still served, with a warning. */
+  readonly deprecatedVersions?: readonly string[];
   readonly spec: z.ZodType;
   /** Served as a subresource. */
   readonly status?: z.ZodType;
@@ -41,9 +43,17 @@ export const DEFINITIONS: Resource<Definition> = {
 
 export const crdName = ({ apiVersion, plural }: Resource): string => `${plural}.${apiVersion.split("/")[0]}`;
 
+export const servesVersion = ({ apiVersion, deprecatedVersions = [] }: CustomKind, wanted: string): boolean =>
+  wanted === apiVersion || deprecatedVersions.some((name) => wanted === `${apiVersion.split("/")[0]}/${name}`);
+
 export function customResourceDefinition(kind: CustomKind) {
   const [group, version] = kind.apiVersion.split("/");
-  const { scope, plural, shortNames, columns } = kind;
+  const { scope, plural, shortNames, columns, deprecatedVersions = [] } = kind;
+  const shape = {
+    ...(columns && { additionalPrinterColumns: columns }),
+    ...(kind.status && { subresources: { status: {} } }),
+    schema: { openAPIV3Schema: objectSchema(kind) },
+  };
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
@@ -59,14 +69,8 @@ export function customResourceDefinition(kind: CustomKind) {
       },
       scope,
       versions: [
-        {
-          name: version,
-          served: true,
-          storage: true,
-          ...(columns && { additionalPrinterColumns: columns }),
-          ...(kind.status && { subresources: { status: {} } }),
-          schema: { openAPIV3Schema: objectSchema(kind) },
-        },
+        { name: version, served: true, storage: true, ...shape },
+        ...deprecatedVersions.map((name) => ({ name, served: true, storage: false, deprecated: true, ...shape })),
       ],
     },
   };

@@ -1,0 +1,97 @@
+import { findCondition } from "../../kube/api/conditions.ts";
+import { timestamp } from "../../kube/api/objects.ts";
+import type { EnactmentStatus } from "../api/enactment.ts";
+import { leadingCondition, type NetworkCondition } from "../api/fields.ts";
+
+export const MAX_MESSAGE_LENGTH = 2048;
+
+/** A condition as a planner states it, before it is given its times. */
+export type Statement = Omit<NetworkCondition, "lastHeartbeatTime" | "lastTransitionTime">;
+
+type Row = { reason: string; true: readonly string[]; unknown?: readonly string[] };
+
+/** Every type shares the row's reason, and those that are True have the message. */
+export function statementsOf(types: readonly string[], row: Row, message: string): Statement[] {
+  return types.map((type) =>
+    row.true.includes(type)
+      ? { type, status: "True", reason: row.reason, message: bounded(message) }
+      : { type, status: row.unknown?.includes(type) ? "Unknown" : "False", reason: row.reason },
+  );
+}
+
+/** Keeps both ends: the cause comes first, and what happens next comes last. */
+export const bounded = (text: string, maxLength = MAX_MESSAGE_LENGTH): string =>
+  text.length <= maxLength ? text : `${text.slice(0, maxLength - 105)} ... ${text.slice(-100)}`;
+
+/** The conditions to store. If nothing is new they are `previous` itself, so that an unchanged world costs no write. */
+export function stamp(
+  previous: readonly NetworkCondition[] | undefined,
+  statements: readonly Statement[],
+  nowMs: number,
+): NetworkCondition[] {
+  const isKnown = (next: Statement, at: number) =>
+    (["type", "status", "reason", "message", "observedGeneration"] as const).every(
+      (field) => previous?.[at]?.[field] === next[field],
+    );
+  if (previous?.length === statements.length && statements.every(isKnown)) return [...previous];
+  const now = timestamp(nowMs);
+  return statements.map((next) => {
+    const before = findCondition(previous, next.type);
+    const lastTransitionTime = (before?.status === next.status && before.lastTransitionTime) || now;
+    return { ...next, lastHeartbeatTime: now, lastTransitionTime };
+  });
+}
+
+const ENACTMENT_TYPES = ["Progressing", "Failing", "Pending", "Available", "Aborted"];
+
+const ROWS = {
+  waiting: { reason: "MaxUnavailableLimitReached", true: ["Pending"] },
+  claiming: { reason: "WaitingForMaintenance", true: ["Pending"] },
+  blocked: { reason: "WaitingForPolicy", true: ["Pending"] },
+  applying: { reason: "ConfigurationProgressing", true: ["Progressing"], unknown: ["Available", "Failing"] },
+  retrying: { reason: "Retrying", true: ["Failing", "Progressing"] },
+  configured: { reason: "SuccessfullyConfigured", true: ["Available"] },
+  failed: { reason: "FailedToConfigure", true: ["Failing"] },
+  aborted: { reason: "ConfigurationAborted", true: ["Aborted"] },
+} satisfies Record<string, Row>;
+
+/**
+ * Where one node stands with one policy. `waiting` (for a slot), `claiming` (for the ledger) and `aborted` all have a
+ * change to make; `blocked` waits for another policy on the same node.
+ */
+export type Phase = keyof typeof ROWS;
+
+export const WAITING_MESSAGE = "Waiting for progressing nodes to finish";
+export const APPLYING_MESSAGE = "Applying desired state";
+export const CONFIGURED_MESSAGE = "successfully reconciled";
+export const RENDERING_FAILED = "failure generating desiredState and capturedStates: ";
+export const abortedMessage = (enactment: string) => `reconciliation of enactment "${enactment}" has aborted`;
+
+/** `drift` and `clash` are the messages of two conditions that are there only while they hold. */
+export type Standing = { phase: Phase; message: string; drift?: string | undefined; clash?: string | undefined };
+
+export const remarks = (drift: string | undefined, clash: string | undefined): Statement[] => [
+  ...(drift ? [{ type: "Drifted", status: "True", reason: "StateDiffers", message: bounded(drift) }] : []),
+  ...(clash ? [{ type: "Conflicting", status: "True", reason: "PoliciesDisagree", message: bounded(clash) }] : []),
+];
+
+export function enactmentStatements({ phase, message, drift, clash }: Standing): Statement[] {
+  const hasFailed = phase === "failed" || phase === "retrying";
+  // As kubernetes-nmstate leaves it.
+  const main = statementsOf(ENACTMENT_TYPES, ROWS[phase], message).map((statement) =>
+    hasFailed && statement.type === "Aborted" ? { ...statement, reason: ROWS.configured.reason } : statement,
+  );
+  return [...main, ...remarks(drift, clash)];
+}
+
+/** Nothing until the agent has judged that generation. */
+export function standingOf(status: EnactmentStatus | undefined, generation: number | undefined): Standing | undefined {
+  if (!status || status.policyGeneration !== generation) return undefined;
+  const { reason, message = "" } = leadingCondition(status.conditions) ?? {};
+  const phase = (Object.keys(ROWS) as Phase[]).find((name) => ROWS[name].reason === reason);
+  const remark = (type: string) => findCondition(status.conditions, type)?.message;
+  return phase && { phase, message, drift: remark("Drifted"), clash: remark("Conflicting") };
+}
+
+export const hasChangeToMake = (phase: Phase | undefined): boolean =>
+  phase === "waiting" || phase === "claiming" || phase === "aborted";

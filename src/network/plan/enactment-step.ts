@@ -1,0 +1,172 @@
+import { isSameJson } from "../../kube/api/equal.ts";
+import type { NodeView } from "../../kube/api/node-view.ts";
+import { type ClaimSpec, readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
+import type { Enactment, EnactmentSpec, TurnOutcome } from "../api/enactment.ts";
+import type { NetworkCondition } from "../api/fields.ts";
+import { enactmentName, NODE_LABEL, nodeLabelValue, POLICY_LABEL } from "../api/keys.ts";
+import { claimName, holdsSlot, isMadeFor, isQueued, isRunning } from "./claims.ts";
+import {
+  abortedMessage,
+  enactmentStatements,
+  hasChangeToMake,
+  type Standing,
+  stamp,
+  WAITING_MESSAGE,
+} from "./conditions.ts";
+import { hasFailedTurn } from "./rollout.ts";
+import {
+  type EnactmentView,
+  isReverting,
+  type PolicyView,
+  type Presence,
+  selects,
+  standingWith,
+  wantsTurn,
+} from "./views.ts";
+
+/** All that is known of one policy on one node. Any part may be gone. */
+export type Pairing = {
+  readonly policy: PolicyView | undefined;
+  readonly node: NodeView | undefined;
+  readonly presence: Presence;
+  readonly enactment: EnactmentView | undefined;
+  readonly claims: readonly StoredClaim[];
+  /** From the policy's slots; nothing while they are not yet known. */
+  readonly isStopped: boolean | undefined;
+};
+
+export type Step =
+  | { readonly do: "create"; readonly enactment: Enactment }
+  | { readonly do: "order"; readonly enactment: EnactmentView; readonly spec: EnactmentSpec }
+  | { readonly do: "explain"; readonly enactment: EnactmentView; readonly conditions: NetworkCondition[] }
+  | { readonly do: "delete"; readonly enactment: EnactmentView }
+  | { readonly do: "start" | "cancel"; readonly claim: StoredClaim }
+  /** With `unless`, only if that enactment is still as it was read: its agent must never have had the turn. */
+  | { readonly do: "settle"; readonly claim: StoredClaim; readonly outcome: Outcome; readonly unless?: EnactmentView };
+
+type Outcome = NonNullable<ClaimSpec["outcome"]>;
+
+const OUTCOMES: Record<TurnOutcome, Outcome> = {
+  Succeeded: "Succeeded",
+  RolledBack: "RolledBack",
+  Failed: "Failed",
+  Unused: "RolledBack",
+};
+
+/**
+ * The operator's next write for one policy on one node. A turn goes: claim made (by the rollout), claim started,
+ * `spec.turn` set, taken by the agent, its outcome copied to the claim. Each step can be repeated after a crash.
+ */
+export function nextStep(pairing: Pairing, nowMs: number): Step | undefined {
+  return endedTurn(pairing) ?? orders(pairing) ?? claimStep(pairing) ?? removal(pairing) ?? explanation(pairing, nowMs);
+}
+
+/** The policy, if the node should have this enactment of it. */
+function governing({ policy, node, enactment }: Pairing): PolicyView | undefined {
+  if (!policy || !node || !selects(policy, node.labels)) return undefined;
+  if (policy.isDeleted && !(isReverting(policy) && enactment)) return undefined;
+  const isOfNamesake =
+    (enactment?.spec?.policyUID ?? policy.uid) !== policy.uid || (enactment?.nodeUID ?? node.uid) !== node.uid;
+  return isOfNamesake ? undefined : policy;
+}
+
+/** Whether the claim is still for work that the node wants to do, and can. */
+function isCurrent(pairing: Pairing, claim: StoredClaim): boolean {
+  const { enactment, presence } = pairing;
+  const policy = governing(pairing);
+  if (!policy || !enactment || presence !== "present" || claim.metadata.deletionTimestamp) return false;
+  return wantsTurn(policy, standingWith(policy, enactment)) && claim.metadata.name === claimName(policy, enactment);
+}
+
+function endedTurn({ enactment, claims }: Pairing): Step | undefined {
+  const { id, outcome } = enactment?.turn ?? {};
+  const claim = claims.find((each) => each.metadata.uid === id && isRunning(each));
+  if (!claim || !outcome) return undefined;
+  // Probes have passed since the failure, so the node need not wait for a person.
+  const mended = outcome === "Succeeded" ? claims.find(({ spec }) => spec.outcome === "Failed") : undefined;
+  return { do: "settle", claim: mended ?? claim, outcome: OUTCOMES[outcome] };
+}
+
+function orders(pairing: Pairing): Step | undefined {
+  const { node, enactment, presence } = pairing;
+  const policy = governing(pairing);
+  if (!policy || !node) {
+    const spec = enactment?.spec;
+    const mustStop = spec?.turn !== undefined && pairing.claims.some(isRunning);
+    return enactment && mustStop ? { do: "order", enactment, spec: { ...spec, turn: undefined } } : undefined;
+  }
+  const spec: EnactmentSpec = {
+    nodeName: node.name,
+    policyName: policy.name,
+    policyUID: policy.uid,
+    policyGeneration: policy.generation,
+    revert: policy.isDeleted || undefined,
+    turn: turnFor(pairing),
+  };
+  if (enactment) return isSameJson(spec, enactment.spec) ? undefined : { do: "order", enactment, spec };
+  if (presence === "none") return undefined;
+  const metadata = {
+    name: enactmentName(node.name, policy.name),
+    labels: { [NODE_LABEL]: nodeLabelValue(node.name), [POLICY_LABEL]: policy.name },
+    ownerReferences: [{ apiVersion: "v1", kind: "Node", name: node.name, uid: node.uid }],
+  };
+  return { do: "create", enactment: { metadata, spec } };
+}
+
+function turnFor(pairing: Pairing): string | undefined {
+  const { turn, spec } = pairing.enactment ?? {};
+  const granted = pairing.claims
+    .filter(isRunning)
+    .find((claim) => claim.metadata.uid === turn?.id || (isCurrent(pairing, claim) && claim.status?.phase === "Ready"));
+  // A turn that has ended allows nothing, and leaving it saves a write.
+  return granted?.metadata.uid ?? (turn?.outcome && spec?.turn === turn.id ? turn.id : undefined);
+}
+
+function claimStep(pairing: Pairing): Step | undefined {
+  const { enactment, claims } = pairing;
+  for (const claim of claims) {
+    if (isQueued(claim) && !isCurrent(pairing, claim)) return { do: "cancel", claim };
+    if (isQueued(claim) && claim.status?.phase === "Ready") return { do: "start", claim };
+    const { uid } = claim.metadata;
+    if (!isRunning(claim) || uid === enactment?.turn?.id || uid === enactment?.spec?.turn) continue;
+    if (isMadeFor(claim, enactment)) return { do: "settle", claim, outcome: "RolledBack", unless: enactment };
+    // Its enactment was deleted. An agent that is at work reports the outcome on the new one before anything else.
+    const mayYetReport = governing(pairing) && enactment?.policyGeneration === undefined;
+    if (!mayYetReport) return { do: "settle", claim, outcome: "Failed" };
+  }
+  return undefined;
+}
+
+function removal(pairing: Pairing): Step | undefined {
+  const { enactment, claims } = pairing;
+  return enactment && !governing(pairing) && !claims.some(isRunning) ? { do: "delete", enactment } : undefined;
+}
+
+/** The agent knows only that it waits. Why is the operator's to say. */
+function explanation(pairing: Pairing, nowMs: number): Step | undefined {
+  const { enactment } = pairing;
+  const policy = governing(pairing);
+  const standing = policy && standingWith(policy, enactment);
+  if (!policy || !enactment || !standing || !hasChangeToMake(standing.phase)) return undefined;
+  const cause = causeOfWait(pairing, policy, enactment);
+  if (!cause || (cause.phase === standing.phase && cause.message === standing.message)) return undefined;
+  const conditions = stamp(enactment.conditions, enactmentStatements({ ...standing, ...cause }), nowMs);
+  return { do: "explain", enactment, conditions };
+}
+
+function causeOfWait(
+  { claims, isStopped }: Pairing,
+  policy: PolicyView,
+  enactment: EnactmentView,
+): Standing | undefined {
+  const claim = claims.find((each) => isQueued(each) || isRunning(each));
+  if (claim) {
+    const { phase } = claim.status ?? {};
+    const message = `MaintenanceClaim ${claim.metadata.name} is ${phase}: ${readyCondition(claim)?.reason}`;
+    return phase === "Pending" || phase === "Draining" ? { phase: "claiming", message } : undefined;
+  }
+  if (isStopped === undefined) return undefined;
+  return isStopped && !hasFailedTurn(policy, enactment) && !claims.some(holdsSlot)
+    ? { phase: "aborted", message: abortedMessage(enactment.name) }
+    : { phase: "waiting", message: WAITING_MESSAGE };
+}

@@ -1,0 +1,95 @@
+import { compareText } from "../../kube/api/order.ts";
+import type { StoredClaim } from "../../maintenance/api/claim.ts";
+import type { LedgerForecast } from "../../maintenance/api/ledger-port.ts";
+import { parseMaxUnavailable } from "../api/policy-rules.ts";
+import { claimName, holdsSlot, isQueued } from "./claims.ts";
+import { type EnactmentView, type PolicyView, type Presence, standingWith, wantsTurn } from "./views.ts";
+
+/** A node that the policy selects, and that has an agent. */
+export type Member = {
+  readonly node: string;
+  readonly isReady: boolean;
+  readonly presence: Presence;
+  readonly enactment: EnactmentView | undefined;
+};
+
+export type Rollout = {
+  readonly policy: PolicyView;
+  readonly members: readonly Member[];
+  /** The policy's claims, on any node. */
+  readonly claims: readonly StoredClaim[];
+};
+
+export type Slots = {
+  readonly limit: number;
+  /** Worked out from claims and enactments each time, so there is no counter to leak. Sorted. */
+  readonly holders: readonly string[];
+  /** Nodes that failed hold every slot. */
+  readonly isStopped: boolean;
+};
+
+/** How many of `memberCount` nodes may change at once. */
+export function limitOf(maxUnavailable: number | string | undefined, memberCount: number): number {
+  const { amount, isPercent } = parseMaxUnavailable(maxUnavailable) ?? { amount: 50, isPercent: true };
+  return Math.max(1, isPercent ? Math.ceil((amount * memberCount) / 100) : amount);
+}
+
+/** A node that refused the policy without being touched holds no slot. */
+export function hasFailedTurn(policy: PolicyView, enactment: EnactmentView | undefined): boolean {
+  const { policyGeneration, outcome } = enactment?.turn ?? {};
+  if (policyGeneration !== policy.generation || (outcome !== "RolledBack" && outcome !== "Failed")) return false;
+  const phase = standingWith(policy, enactment)?.phase;
+  return phase !== undefined && phase !== "configured";
+}
+
+export function slotsOf({ policy, members, claims }: Rollout): Slots {
+  const limit = limitOf(policy.maxUnavailable, members.length);
+  const failed = members.filter(({ enactment }) => hasFailedTurn(policy, enactment)).map(({ node }) => node);
+  const claimed = claims.filter(holdsSlot).map(({ spec }) => spec.nodeName);
+  return { limit, holders: [...new Set([...failed, ...claimed])].toSorted(), isStopped: failed.length >= limit };
+}
+
+export type Admission = {
+  /** The enactments to make a claim for, in order. */
+  readonly admit: readonly EnactmentView[];
+  /** Claims that the ledger holds back, to be cancelled so that nodes which it would grant can have their slots. */
+  readonly cancel: readonly StoredClaim[];
+};
+
+/** Who goes next: nodes that hold a slot already, then those that are out of service anyway, then by name. */
+export function planAdmission(rollout: Rollout, ledger: Pick<LedgerForecast, "grantable" | "isOut">): Admission {
+  const { policy, members, claims } = rollout;
+  const { limit, holders } = slotsOf(rollout);
+  const holding = new Set(holders);
+  const taken = new Set(claims.map(({ metadata }) => metadata.name));
+  const busy = new Set(claims.filter((claim) => holdsSlot(claim) && !claim.spec.outcome).map((c) => c.spec.nodeName));
+  const waiting = members.flatMap(({ node, presence, enactment }) =>
+    enactment && presence === "present" && !busy.has(node) && wantsTurn(policy, standingWith(policy, enactment))
+      ? [enactment]
+      : [],
+  );
+  // Names are hashes, so they are worked out only where there could be a match.
+  const claimedNodes = new Set(claims.map(({ spec }) => spec.nodeName));
+  const free = waiting.filter((each) => !claimedNodes.has(each.node) || !taken.has(claimName(policy, each)));
+  const again = free.filter(({ node }) => holding.has(node));
+
+  const room = Math.max(0, limit - holders.length);
+  const heldBack = claims.filter((claim) => isQueued(claim) && claim.status?.phase === "Pending");
+  if (room + heldBack.length === 0) return { admit: again, cancel: [] };
+
+  const out = new Set(free.filter(({ node }) => ledger.isOut(node)).map(({ node }) => node));
+  const queue = free
+    .filter(({ node }) => !holding.has(node))
+    .toSorted((a, b) => Number(out.has(b.node)) - Number(out.has(a.node)) || compareText(a.node, b.node));
+  const names = queue.map(({ node }) => node);
+  const grantable = new Set(ledger.grantable(names, room + heldBack.length));
+  const inOrder = [
+    ...queue.filter(({ node }) => grantable.has(node)),
+    ...queue.filter(({ node }) => !grantable.has(node)),
+  ];
+  // Cancelling the claim of a node that has failed would free no slot.
+  const failed = new Set(members.filter((m) => hasFailedTurn(policy, m.enactment)).map(({ node }) => node));
+  const swappable = heldBack.filter(({ spec }) => !failed.has(spec.nodeName));
+  const surplus = Math.max(0, grantable.size - room);
+  return { admit: [...again, ...inOrder.slice(0, room)], cancel: swappable.slice(0, surplus) };
+}
