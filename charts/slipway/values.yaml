@@ -14,6 +14,19 @@ images:
 modules:
   maintenance: true
   packages: true
+  fleet: false
+
+# With modules.fleet: the duties that the operator gets the rights for. The FleetPolicy starts them (docs/fleet.md).
+fleet:
+  csrApproval: false
+  draining: false
+  cleanup: false
+  report: false
+  apply: false
+  autoUpdate: false
+  spark: false
+  # Where `apply` may write. They must exist.
+  applyNamespaces: []
 
 # The operator's environment variables (docs/operator.md), such as `LOG_LEVEL: debug`.
 settings: {}

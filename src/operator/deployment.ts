@@ -3,6 +3,7 @@ import type { LimitRange, Service } from "kubernetes-types/core/v1.js";
 import type { NetworkPolicy } from "kubernetes-types/networking/v1.js";
 import type { PodDisruptionBudget } from "kubernetes-types/policy/v1.js";
 import manifest from "../../package.json" with { type: "json" };
+import { fleetModule } from "../fleet/module.ts";
 import { type KubeObject, VERSION_LABEL } from "../kube/api/objects.ts";
 import { OPERATOR_LABELS, OPERATOR_NAME, webhooksOf } from "./install.ts";
 import { SETTING_NAMES, type Settings } from "./settings.ts";
@@ -23,6 +24,7 @@ export function deployedVariables(images: Images, given: Variables): Record<stri
   const defaults: Variables = {
     AGENT_IMAGE: imageOf(images, "package-agent"),
     OPERATOR_IMAGE: imageOf(images, "operator"),
+    FLEET_DUTIES: given.MODULES?.includes(fleetModule.name) ? "none" : undefined,
     LEADER_ELECTION: "true",
     LOG_LEVEL: "info",
   };
@@ -87,10 +89,11 @@ export function deploymentObjects(settings: Settings, variables: Variables, imag
   return [limits, policy, budget, ...metrics, operatorDeployment(settings, variables, images)];
 }
 
-function servedPorts({ modules, webhooks, metrics, secureMetrics, probes }: Settings) {
+function servedPorts({ modules, webhooks, metrics, secureMetrics, probes, ...settings }: Settings) {
+  const healthcheck = modules.includes(fleetModule) ? settings.healthcheck : undefined;
   const webhook = webhooksOf(modules).length > 0 ? webhooks?.address : undefined;
-  return Object.entries({ probes, webhook, metrics, "secure-metrics": secureMetrics }).flatMap(([name, address]) =>
-    address ? [{ name, containerPort: address.port }] : [],
+  return Object.entries({ probes, healthcheck, webhook, metrics, "secure-metrics": secureMetrics }).flatMap(
+    ([name, address]) => (address ? [{ name, containerPort: address.port }] : []),
   );
 }
 

@@ -3,6 +3,7 @@ import { CONFIGURATIONS, type Webhook, webhookEntry } from "../kube/admission/we
 import { customResourceDefinition } from "../kube/api/custom-kind.ts";
 import type { KubeObject } from "../kube/api/objects.ts";
 import type { Module } from "../kube/module.ts";
+import { fleetNeeds, isObserveOnly } from "./fleet-needs.ts";
 import type { Settings } from "./settings.ts";
 
 /** The name of the operator's ServiceAccount, and of its roles and their bindings. */
@@ -15,7 +16,7 @@ export const LEASE_NAME = "3c22c1ae.nvidia.com";
 export const POD_SECURITY_LABEL = "pod-security.kubernetes.io/enforce";
 
 /** The parts that need objects and rights of their own. Each is left out unless it is given. */
-export type Features = Partial<Pick<Settings, "webhooks" | "secureMetrics">>;
+export type Features = Partial<Pick<Settings, "webhooks" | "secureMetrics" | "fleet">>;
 
 type Needs = { cluster?: readonly PolicyRule[]; namespace?: readonly PolicyRule[]; objects?: readonly KubeObject[] };
 
@@ -30,8 +31,9 @@ const rule = (group: string, resource: string, verbs: string[], name?: string): 
 
 const WRITE_EVENTS = rule("", "events", ["create", "patch"]);
 
-const RUNTIME_NEEDS: Needs = {
-  cluster: [rule("", "nodes", ["list", "watch"])],
+const RUNTIME_NEEDS: Needs = { cluster: [rule("", "nodes", ["list", "watch"])] };
+
+const WRITER_NEEDS: Needs = {
   namespace: [
     WRITE_EVENTS,
     // RBAC cannot limit `create` to a name.
@@ -58,8 +60,17 @@ const SECURE_METRICS_NEEDS = {
 /** ClusterRoles share one space of names with every other product's. */
 const workloadRoleName = (account: string) => (account.startsWith("slipway-") ? account : `slipway-${account}`);
 
+/** The chart's generator asks for each one hundreds of times. */
+const definitions = new WeakMap<object, KubeObject>();
+
 export const crdsOf = (modules: readonly Module[]): KubeObject[] =>
-  modules.flatMap((module) => module.kinds).map(customResourceDefinition);
+  modules
+    .flatMap((module) => module.kinds)
+    .map((kind) => {
+      const definition = definitions.get(kind) ?? customResourceDefinition(kind);
+      definitions.set(kind, definition);
+      return definition;
+    });
 
 export const webhooksOf = (modules: readonly Module[]): Webhook[] => modules.flatMap((module) => module.webhooks ?? []);
 
@@ -75,14 +86,18 @@ export const configurationsOf = (webhooks: readonly Webhook[]) =>
 
 /** All that the operator needs in the cluster, short of a Deployment, in an order that can be applied. */
 export function installObjects(modules: readonly Module[], namespace: string, features: Features = {}): KubeObject[] {
+  const writes = !isObserveOnly(modules, features.fleet);
   const needs: Needs[] = [
     RUNTIME_NEEDS,
+    writes ? WRITER_NEEDS : {},
     ...modules.map((module) => ({ ...module.rules, objects: module.manifests })),
+    fleetNeeds(modules, features.fleet, { kind: "ServiceAccount", name: OPERATOR_NAME, namespace }),
     features.secureMetrics ? SECURE_METRICS_NEEDS : {},
     webhookNeeds(webhooksOf(modules), namespace, features.webhooks),
   ];
   const rulesFor = (scope: "cluster" | "namespace") => needs.flatMap((part) => part[scope] ?? []);
   const grant = (rules: PolicyRule[], name: string, within?: string, account = OPERATOR_NAME) => {
+    if (rules.length === 0) return [];
     const kind = within ? "Role" : "ClusterRole";
     const apiVersion = `${RBAC_GROUP}/v1`;
     const metadata = { name, ...(within && { namespace: within }) };
@@ -102,7 +117,7 @@ export function installObjects(modules: readonly Module[], namespace: string, fe
     ...grant(rulesFor("cluster"), OPERATOR_NAME),
     ...grant(rulesFor("namespace"), OPERATOR_NAME, namespace),
     // Events about cluster-scoped objects are kept there.
-    ...grant([WRITE_EVENTS], `${OPERATOR_NAME}-events`, "default"),
+    ...grant(writes ? [WRITE_EVENTS] : [], `${OPERATOR_NAME}-events`, "default"),
     ...modules
       .flatMap((module) => module.workloads ?? [])
       .flatMap(({ name, cluster, namespace: local }) => [

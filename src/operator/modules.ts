@@ -1,10 +1,12 @@
+import { type DutyName, LEDGER_DUTIES } from "../fleet/api/duties.ts";
+import { fleetModule } from "../fleet/module.ts";
 import type { Module, ModuleContext } from "../kube/module.ts";
 import { maintenanceModule, startMaintenance } from "../maintenance/module.ts";
 import { packagesModule, startPackages } from "../packages/module.ts";
 import type { Settings } from "./settings.ts";
 
 /** Every module, each after those it requires. */
-export const MODULES: readonly Module[] = [maintenanceModule, packagesModule];
+export const MODULES: readonly Module[] = [maintenanceModule, packagesModule, fleetModule];
 
 export const DEFAULT_MODULES = "packages";
 
@@ -16,10 +18,12 @@ export function startModules(context: ModuleContext, settings: Settings): void {
 }
 
 /** The modules in a comma-separated list, with all that they require. */
-export function selectModules(list: string): Module[] {
+export function selectModules(list: string, fleetDuties: readonly DutyName[] = LEDGER_DUTIES): Module[] {
   const wanted = new Set(list.split(",").flatMap((name) => name.trim() || []));
   const choices = `choose from ${MODULES.map((module) => module.name).join(", ")}`;
   if (wanted.size === 0) throw new Error(`no module is named; ${choices}`);
+  if (wanted.has(fleetModule.name) && fleetDuties.some((duty) => LEDGER_DUTIES.includes(duty)))
+    wanted.add(maintenanceModule.name);
   // A Set's iterator also visits what is added along the way.
   for (const name of wanted) {
     const module = MODULES.find((candidate) => candidate.name === name);

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readSettings, SETTING_NAMES } from "./settings.ts";
 
@@ -61,6 +61,11 @@ test("names every bad variable at once", () => {
   expect(() => readSettings({ NAMESPACE: "-", LOG_LEVEL: "loud" })).toThrow(/^NAMESPACE=.*; LOG_LEVEL=/);
 });
 
+const MANUAL = readdirSync("docs")
+  .filter((page) => page.endsWith(".md"))
+  .map((page) => readFileSync(`docs/${page}`, "utf8"))
+  .join();
+
 test.for(SETTING_NAMES)("%s is in the manual", (name) => {
-  expect(readFileSync("docs/operator.md", "utf8")).toContain(`\`${name}\``);
+  expect(MANUAL).toContain(`\`${name}\``);
 });

@@ -1,10 +1,12 @@
 import type { Deployment } from "kubernetes-types/apps/v1.js";
 import { z } from "zod";
+import { arrangeFleet, fleetVariables } from "../fleet/api/settings.ts";
 import { parseDurationMs } from "../kube/api/duration.ts";
 import { isDnsLabel, isDnsSubdomain } from "../kube/api/names.ts";
 import { parseTaint } from "../kube/api/taints.ts";
 import type { Address } from "../kube/serve.ts";
 import { GROUP } from "../packages/api/keys.ts";
+import { isObserveOnly } from "./fleet-needs.ts";
 import { DEFAULT_MODULES, selectModules } from "./modules.ts";
 
 /** A variable that `parse` reads, or refuses by returning `undefined`. */
@@ -50,7 +52,8 @@ const rate = parsed("a whole number from 1 to 100000", (text) =>
 );
 const modules = z.string().transform((text, context) => {
   try {
-    return selectModules(text);
+    selectModules(text);
+    return text;
   } catch (error) {
     context.addIssue((error as Error).message);
     return z.NEVER;
@@ -77,6 +80,9 @@ const variables = z.object({
   PROBE_PORT: addressOrOff.prefault(":8081"),
   METRICS_PORT: addressOrOff.prefault(":8080"),
   SECURE_METRICS_PORT: addressOrOff.prefault("0"),
+  HEALTHCHECK_PORT: addressOrOff.prefault(":4401"),
+
+  ...fleetVariables,
 
   LEADER_ELECTION: flag.prefault("false"),
   LEASE_DURATION: durationMs("1s").prefault("15s"),
@@ -117,8 +123,11 @@ function arrange(env: z.infer<typeof variables>) {
     secretName: env.WEBHOOK_SECRET_NAME,
     serviceName: env.WEBHOOK_SERVICE_NAME,
   };
+  const fleet = arrangeFleet(env);
+  const modules = selectModules(env.MODULES, fleet.duties);
   return {
-    modules: env.MODULES,
+    modules,
+    fleet,
     namespace: env.NAMESPACE,
     requestsPerSecond: env.API_REQUESTS_PER_SECOND,
     runtimeRequiredTaint: env.RUNTIME_REQUIRED_TAINT,
@@ -136,7 +145,8 @@ function arrange(env: z.infer<typeof variables>) {
     probes: env.PROBE_PORT ?? undefined,
     metrics: env.METRICS_PORT ?? undefined,
     secureMetrics: env.SECURE_METRICS_PORT ?? undefined,
-    election: env.LEADER_ELECTION ? election : undefined,
+    healthcheck: env.HEALTHCHECK_PORT ?? undefined,
+    election: env.LEADER_ELECTION && !isObserveOnly(modules, fleet) ? election : undefined,
     webhooks: env.ENABLE_WEBHOOKS ? webhooks : undefined,
     log: {
       level: env.LOG_LEVEL,

@@ -1,12 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
+import { DUTY_NAMES } from "../../src/fleet/api/duties.ts";
 import { GENERATED_FOLDER, generateChart } from "../../src/operator/chart/generate.ts";
 import { MODULES } from "../../src/operator/modules.ts";
 import { run, slipwayCommand } from "../support/cli.ts";
 import { CHART, chartWith, helm, objectsOf, REPOSITORY, render } from "../support/helm.ts";
 
 const EVERYTHING = [...MODULES.map(({ name }) => `modules.${name}=true`), "metrics.secure=true"];
+const DUTIES = DUTY_NAMES.map((name) => `fleet.${name}=true`);
+const FLEET_ALONE = MODULES.map(({ name }) => `modules.${name}=${name === "fleet"}`);
 const MONITORING = ["serviceMonitor.enabled=true", "alerts.enabled=true", "dashboard.enabled=true"];
 
 const ofKind = (objects, kind) => objects.find((object) => object.kind === kind);
@@ -21,7 +24,7 @@ test("the generated files are up to date; npm run chart writes them", () => {
 });
 
 test("helm lint passes, with the defaults and with everything on", async () => {
-  for (const values of [[], [...EVERYTHING, ...MONITORING]]) {
+  for (const values of [[], [...EVERYTHING, ...DUTIES, ...MONITORING]]) {
     expect(await helm("lint", "--strict", ...chartWith(...values))).toMatchObject({ code: 0 });
   }
 });
@@ -43,6 +46,23 @@ test.for([
     values: MODULES.map((module) => `modules.${module.name}=${module.name === name}`),
     env: { MODULES: name },
   })),
+  {
+    name: "every module and every duty",
+    values: [...EVERYTHING, ...DUTIES, "fleet.applyNamespaces={web,jobs}"],
+    env: {
+      MODULES: MODULES.map(({ name }) => name)
+        .toSorted()
+        .join(),
+      SECURE_METRICS_PORT: ":8443",
+      FLEET_DUTIES: DUTY_NAMES.toSorted().join(),
+      FLEET_APPLY_NAMESPACES: "web,jobs",
+    },
+  },
+  {
+    name: "a duty that brings the ledger",
+    values: [...FLEET_ALONE, "fleet.draining=true"],
+    env: { MODULES: "fleet", FLEET_DUTIES: "draining" },
+  },
   {
     name: "other ports",
     values: ["webhooks.enabled=false", "metrics.plain=false", "metrics.secure=true"],
@@ -85,6 +105,19 @@ test("no role has a wildcard or a way to more rights, and only the webhook's Sec
   expect(JSON.stringify(withoutWebhooks.map(({ rules }) => rules))).not.toContain("secrets");
 });
 
+test("an install that only observes can write nothing, and no duty brings a way to more rights", async () => {
+  const rulesOf = async (...values) => {
+    const objects = await render(...values);
+    const bound = new Set(objects.map(({ roleRef }) => roleRef?.name));
+    return objects.flatMap(({ metadata, rules }) => (bound.has(metadata.name) && rules) || []);
+  };
+  const observing = await rulesOf(...FLEET_ALONE, "fleet.report=true", "fleet.spark=true");
+  expect(new Set(observing.flatMap(({ verbs }) => verbs))).toEqual(new Set(["get", "list", "watch"]));
+  expect(JSON.stringify(await rulesOf("modules.fleet=true"))).not.toMatch(/certificates|deployments|"retire"/);
+  const all = await rulesOf(...FLEET_ALONE, ...DUTIES, "fleet.applyNamespaces={web}");
+  expect(JSON.stringify(all)).not.toMatch(/\*|"(escalate|bind|impersonate)"|rbac/);
+});
+
 test("values reach the objects, and leave the defaults beside them", async () => {
   const digest = `sha256:${"a".repeat(64)}`;
   const objects = await render(
@@ -120,6 +153,7 @@ test.for([
   { value: "replicas=two", says: "/replicas" },
   { value: "modules.pakages=true", says: "pakages" },
   { value: MODULES.map(({ name }) => `modules.${name}=false`).join(), says: "at least one of modules" },
+  { value: "fleet.report=true", says: "need modules.fleet" },
   { value: "settings.LOG_LEVLE=debug", says: "LOG_LEVLE" },
   { value: "settings.LEADER_ELECTION=false", says: "LEADER_ELECTION" },
   { value: "resources.limits.memory=1GB", says: "/resources/limits/memory" },

@@ -21,6 +21,7 @@ const TEST_ENV = {
   ENABLE_WEBHOOKS: "false",
   PROBE_PORT: "127.0.0.1:0",
   METRICS_PORT: "127.0.0.1:0",
+  HEALTHCHECK_PORT: "127.0.0.1:0",
   WEBHOOK_PORT: "127.0.0.1:0",
   OPERATOR_IMAGE: "example.invalid/operator:v1.0.0",
   AGENT_IMAGE: "example.invalid/agent:v1.0.0",

@@ -14,6 +14,16 @@
 {{- $_ := set $variables "AGENT_IMAGE" (include "slipway.image" (list . "package-agent")) }}
 {{- $_ := set $variables "OPERATOR_IMAGE" (include "slipway.image" (list . "operator")) }}
 {{- $_ := set $variables "MODULES" (join "," $modules) }}
+{{- $duties := list }}
+{{- range $name, $isOn := omit .Values.fleet "applyNamespaces" }}
+  {{- if $isOn }}{{ $duties = append $duties $name }}{{ end }}
+{{- end }}
+{{- if .Values.modules.fleet }}
+  {{- $_ := set $variables "FLEET_DUTIES" (join "," $duties | default "none") }}
+  {{- with .Values.fleet.applyNamespaces }}{{ $_ := set $variables "FLEET_APPLY_NAMESPACES" (join "," .) }}{{ end }}
+{{- else if $duties }}
+  {{- fail "the duties under fleet need modules.fleet" }}
+{{- end }}
 {{- if not .Values.webhooks.enabled }}{{ $_ := set $variables "ENABLE_WEBHOOKS" "false" }}{{ end }}
 {{- if not .Values.metrics.plain }}{{ $_ := set $variables "METRICS_PORT" "0" }}{{ end }}
 {{- if .Values.metrics.secure }}{{ $_ := set $variables "SECURE_METRICS_PORT" ":8443" }}{{ end }}
@@ -41,4 +51,9 @@
 {{- $_ := merge $template.metadata.labels .Values.podLabels }}
 {{- with .Values.podAnnotations }}{{ $_ := set $template.metadata "annotations" . }}{{ end }}
 {{- $_ := set $deployment.spec "replicas" .Values.replicas }}
+{{- /* An install that only observes may not write a Lease, so two must never run at once. */}}
+{{- if not (or (without $modules "fleet") (without $duties "report" "spark")) }}
+  {{- $_ := set $deployment.spec "replicas" (min 1 .Values.replicas) }}
+  {{- $_ := set $deployment.spec "strategy" (dict "type" "Recreate") }}
+{{- end }}
 {{ toYaml $deployment }}

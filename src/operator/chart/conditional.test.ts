@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { conditionalYaml, conditionOf, everyChoice } from "./conditional.ts";
+import { choicesOf, conditionalYaml, conditionOf } from "./conditional.ts";
 
-const variantsOf = (valueWith) => everyChoice(["a", "b", "c"]).map((on) => ({ on, value: valueWith(new Set(on)) }));
+const variantsOf = (valueWith) =>
+  choicesOf([["a"], ["b"], ["c"], ["c", "d"]]).map((on) => ({ on, value: valueWith(new Set(on)) }));
 
 function conditionFor(isThere) {
   const all = variantsOf(isThere);
@@ -17,14 +18,16 @@ test.for([
   {
     name: "a feature of either of two modules",
     isThere: (on) => (on.has("a") || on.has("b")) && on.has("c"),
-    condition: "(or (and b c) (and a c))",
+    condition: "(or (and a c) (and b c))",
   },
+  { name: "a feature that implies another", isThere: (on) => on.has("d"), condition: "(and c d)" },
 ])("$name", ({ isThere, condition }) => {
   expect(conditionFor(isThere)).toBe(condition);
 });
 
 test("what no template of this shape can say is refused", () => {
   expect(() => conditionFor((on) => !on.has("a"))).toThrow("a switch takes away");
+  expect(() => conditionFor((on) => on.has("a") && on.has("b") && on.has("c"))).toThrow("more than two features");
   expect(() => conditionalYaml(variantsOf((on) => ({ replicas: on.size })))).toThrow("not a member of a list");
 });
 

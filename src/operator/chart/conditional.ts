@@ -6,8 +6,16 @@ export type Variant<T> = { readonly on: readonly string[]; readonly value: T };
 
 const MARK = "@helm ";
 
-export const everyChoice = (switches: readonly string[]): string[][] =>
-  switches.reduce<string[][]>((choices, name) => choices.flatMap((on) => [on, [...on, name]]), [[]]);
+/**
+ * The choices worth trying: no feature, each one, each two, and all. A feature is the switches that turn it on.
+ * So whatever is installed may depend on two features at once, but not on three.
+ */
+export function choicesOf(features: readonly (readonly string[])[]): string[][] {
+  const pairs = features.flatMap((feature, at) => features.slice(0, at + 1).map((other) => [...other, ...feature]));
+  const order = [...new Set(features.flat())];
+  const choices = [[], ...pairs, order].map((on) => order.filter((name) => on.includes(name)));
+  return [...new Map(choices.map((on) => [on.join(), on])).values()];
+}
 
 /**
  * The condition under which something is there, or nothing if it always is. `all` has the choices that are in
@@ -15,6 +23,9 @@ export const everyChoice = (switches: readonly string[]): string[][] =>
  */
 export function conditionOf(present: readonly Variant<unknown>[], all: readonly Variant<unknown>[]) {
   if (present.length === all.length) return undefined;
+  if (present.length === 1 && all.length > 2) {
+    throw new Error(`${JSON.stringify(present[0]?.value)} depends on more than two features at once`);
+  }
   const covers = (more: Variant<unknown>, less: Variant<unknown>) => less.on.every((name) => more.on.includes(name));
   const least = present.filter((variant) => !present.some((other) => other !== variant && covers(variant, other)));
   if (all.filter((variant) => least.some((other) => covers(variant, other))).length !== present.length) {

@@ -1,10 +1,11 @@
+import { DUTY_NAMES } from "../../fleet/api/duties.ts";
 import type { KubeObject } from "../../kube/api/objects.ts";
 import { toYaml } from "../../kube/yaml.ts";
 import { deployedVariables, deploymentObjects, OLDEST_KUBERNETES, VERSION } from "../deployment.ts";
 import { installObjects } from "../install.ts";
 import { MODULES } from "../modules.ts";
 import { readSettings } from "../settings.ts";
-import { conditionalYaml, conditionOf, everyChoice, groupMembers, type Variant } from "./conditional.ts";
+import { choicesOf, conditionalYaml, conditionOf, groupMembers, type Variant } from "./conditional.ts";
 import { valuesSchema } from "./values-schema.ts";
 
 export const GENERATED_FOLDER = "templates/generated";
@@ -13,6 +14,7 @@ const NAMESPACE = "the-release-namespace";
 const IMAGES = { repository: "set-from-values", tag: VERSION };
 
 const moduleSwitch = (name: string) => `.Values.modules.${name}`;
+const dutySwitch = (name: string) => `.Values.fleet.${name}`;
 const [WEBHOOKS, PLAIN, SECURE] = [".Values.webhooks.enabled", ".Values.metrics.plain", ".Values.metrics.secure"];
 
 /** Kinds that values change further. Each becomes a named template, which a written one builds on. */
@@ -28,12 +30,16 @@ const FILES: [RegExp, string][] = [
 ];
 
 /**
- * The chart's generated files, by path. They come from asking what `slipway manifests` would print under every
- * choice of the chart's switches, so the two cannot differ, and a new module needs no template.
+ * The chart's generated files, by path. They come from asking what `slipway manifests` would print under many
+ * choices of the chart's switches, so the two cannot differ, and a new module needs no template.
  */
 export function generateChart(): Record<string, string> {
   const switches = [...MODULES.map(({ name }) => moduleSwitch(name)), WEBHOOKS, PLAIN, SECURE];
-  const installs = everyChoice(switches).map((on) => ({ on, value: objectsWith(on) }));
+  const duties = DUTY_NAMES.map((name) => [moduleSwitch("fleet"), dutySwitch(name)]);
+  const installs = choicesOf([...switches.map((name) => [name]), ...duties]).map((on) => ({
+    on,
+    value: objectsWith(on),
+  }));
   const files: Record<string, string> = {
     "Chart.yaml": `# ${NOTICE}\n${toYaml(CHART)}`,
     "values.schema.json": `${JSON.stringify({ $comment: NOTICE, ...valuesSchema() }, null, 2)}\n`,
@@ -62,16 +68,18 @@ function objectsWith(on: readonly string[]): KubeObject[] {
   const settings = readSettings({
     NAMESPACE,
     MODULES: names.join(),
-    LEADER_ELECTION: "true",
+    FLEET_DUTIES: DUTY_NAMES.filter((name) => on.includes(dutySwitch(name))).join() || "none",
     ENABLE_WEBHOOKS: String(on.includes(WEBHOOKS)),
     METRICS_PORT: on.includes(PLAIN) ? ":8080" : "0",
     SECURE_METRICS_PORT: on.includes(SECURE) ? ":8443" : "0",
   });
   // The chart refuses to run no module, but what every choice has must then need no condition.
   const modules = names.length > 0 ? settings.modules : [];
+  // The Deployment's template takes the election away from an install that only observes.
+  const { election } = readSettings({ LEADER_ELECTION: "true" });
   return [
     ...installObjects(modules, NAMESPACE, settings).filter(({ kind }) => kind !== "Namespace"),
-    ...deploymentObjects({ ...settings, modules }, deployedVariables(IMAGES, {}), IMAGES),
+    ...deploymentObjects({ ...settings, modules, election }, deployedVariables(IMAGES, {}), IMAGES),
   ].map(outlastingUninstall);
 }
 

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { DUTY_NAMES } from "../../fleet/api/duties.ts";
 import { IMAGE_REPOSITORY, IMAGE_TAG } from "../../kube/api/names.ts";
 import { MODULES } from "../modules.ts";
 import { SETTING_NAMES } from "../settings.ts";
 
 /** Variables that the chart's other objects must agree with, and that it therefore sets itself. */
-const SET_BY_CHART = /^(MODULES|NAMESPACE|LEADER_ELECTION|ENABLE_WEBHOOKS|IMAGE_PULL_SECRET|WEBHOOK_\w+|\w+_PORT)$/;
+const SET_BY_CHART =
+  /^(MODULES|NAMESPACE|LEADER_ELECTION|ENABLE_WEBHOOKS|IMAGE_PULL_SECRET|WEBHOOK_\w+|FLEET_\w+|\w+_PORT)$/;
 
 const emptyOr = (pattern: RegExp) => z.string().regex(new RegExp(`^$|${pattern.source}`));
 const labels = z.record(z.string(), z.string());
@@ -29,6 +31,9 @@ const values = z.strictObject({
     MODULES.map(({ name }) => name),
     z.boolean(),
   ),
+  fleet: keyed(DUTY_NAMES, z.boolean()).extend({
+    applyNamespaces: z.array(z.string().regex(/^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/)),
+  }),
   settings: keyed(
     SETTING_NAMES.filter((name) => !SET_BY_CHART.test(name)),
     z.union([z.string(), z.number(), z.boolean()]),

@@ -1,0 +1,111 @@
+import type { PolicyRule } from "kubernetes-types/rbac/v1.js";
+import { CONFIG_MAPS, DEPLOYMENTS, NODES, PODS, type Resource, SECRETS } from "../../kube/api/objects.ts";
+import { type DutyName, GROUP } from "./duties.ts";
+import * as kinds from "./foreign-kinds.ts";
+import { ENDPOINT_SECRET } from "./policy.ts";
+
+/** The ConfigMaps, in the operator's namespace, that hold what must outlast a restart and the policy itself. */
+export const JOURNALS = {
+  cleanup: "slipway-fleet-cleanup",
+  bundle: "slipway-fleet-bundle",
+  apply: "slipway-fleet-apply",
+} as const;
+
+export const OWN_DEPLOYMENT = "slipway-operator";
+
+/** Across the cluster; in the operator's namespace; in each namespace that a bundle may write to. */
+export type Rights = Partial<Record<"cluster" | "namespace" | "workloads", readonly PolicyRule[]>>;
+
+const rule = (group: string, resource: string, verbs: string[], ...resourceNames: string[]): PolicyRule => ({
+  apiGroups: [group],
+  resources: [resource],
+  verbs,
+  ...(resourceNames.length > 0 && { resourceNames }),
+});
+
+const on = ({ apiVersion, plural }: Resource, verbs: string[], ...names: string[]) =>
+  rule(apiVersion.includes("/") ? (apiVersion.split("/")[0] ?? "") : "", plural, verbs, ...names);
+
+const READ = ["get", "list", "watch"];
+const HOSTS = rule("metal3.io", "baremetalhosts", READ);
+const AGENTS = rule("agent-install.openshift.io", "agents", READ);
+const SECRET = on(SECRETS, ["get"], ENDPOINT_SECRET);
+// RBAC cannot limit `create` to a name.
+const journals = (...names: string[]) => [on(CONFIG_MAPS, ["create"]), on(CONFIG_MAPS, ["get", "patch"], ...names)];
+
+export const bundleKinds = (withSpark: boolean): Resource[] => [
+  DEPLOYMENTS,
+  kinds.DAEMON_SETS,
+  PODS,
+  kinds.JOBS,
+  ...(withSpark ? kinds.SPARK_KINDS : []),
+];
+
+const REPORTED = [
+  ...bundleKinds(false),
+  kinds.STATEFUL_SETS,
+  kinds.CRON_JOBS,
+  kinds.VOLUMES,
+  kinds.VOLUME_CLAIMS,
+  kinds.DISRUPTION_BUDGETS,
+  kinds.AUTOSCALERS,
+  kinds.NODE_METRICS,
+];
+
+/** What the chart grants for a duty, and what the operator makes sure of before it starts one. */
+export function rightsOf(duty: DutyName, withSpark: boolean): Rights {
+  switch (duty) {
+    case "csrApproval":
+      return {
+        cluster: [
+          on(kinds.CSRS, ["list", "watch", "patch"]),
+          rule("certificates.k8s.io", `${kinds.CSRS.plural}/approval`, ["patch"]),
+          rule("certificates.k8s.io", "signers", ["approve"], ...Object.values(kinds.SIGNERS)),
+          on(NODES, ["get"]),
+          HOSTS,
+          AGENTS,
+        ],
+      };
+    case "draining":
+      return {
+        cluster: [
+          rule(GROUP, "maintenanceclaims", ["retire"]),
+          on(NODES, ["delete"]),
+          { ...HOSTS, verbs: [...READ, "patch"] },
+        ],
+      };
+    case "cleanup":
+      return {
+        cluster: [on(NODES, ["delete"]), rule("coordination.k8s.io", "leases", ["get"]), HOSTS],
+        namespace: journals(JOURNALS.cleanup),
+      };
+    case "report":
+      return {
+        cluster: [...REPORTED, ...(withSpark ? kinds.SPARK_KINDS : [])].map((kind) => on(kind, ["list"])),
+        namespace: [SECRET],
+      };
+    case "apply":
+      return {
+        namespace: [SECRET, ...journals(JOURNALS.bundle, JOURNALS.apply)],
+        workloads: bundleKinds(withSpark).map((kind) => on(kind, ["get", "create", "patch", "delete"])),
+      };
+    case "autoUpdate":
+      return { namespace: [SECRET, ...journals(JOURNALS.bundle), on(DEPLOYMENTS, [...READ, "patch"], OWN_DEPLOYMENT)] };
+    case "spark":
+      return {};
+  }
+}
+
+/** The kinds that a cluster may lack, or gain at any time, by the names of their CRDs. */
+export const OPTIONAL_CRDS = {
+  hosts: "baremetalhosts.metal3.io",
+  agents: "agents.agent-install.openshift.io",
+  spark: "sparkapplications.sparkoperator.k8s.io",
+} as const;
+
+export const BASE_RULES = [
+  rule(GROUP, "fleetpolicies", ["list", "watch"]),
+  rule("apiextensions.k8s.io", "customresourcedefinitions", ["list", "watch"], ...Object.values(OPTIONAL_CRDS)),
+];
+
+export const STATUS_RULE = rule(GROUP, "fleetpolicies/status", ["patch"]);

@@ -1,0 +1,39 @@
+import { OBSERVING_DUTIES } from "../fleet/api/duties.ts";
+import { rightsOf, STATUS_RULE } from "../fleet/api/rights.ts";
+import type { FleetSettings } from "../fleet/api/settings.ts";
+import { fleetModule } from "../fleet/module.ts";
+import type { KubeObject } from "../kube/api/objects.ts";
+import type { Module } from "../kube/module.ts";
+
+const APPLY_ROLE = "slipway-fleet-apply";
+const RBAC_GROUP = "rbac.authorization.k8s.io";
+
+/** Such an install has no right to write anything: no Lease, no Event and no status. */
+export const isObserveOnly = (modules: readonly Module[], fleet: Pick<FleetSettings, "duties"> | undefined): boolean =>
+  modules.every((module) => module === fleetModule) &&
+  (fleet?.duties ?? []).every((duty) => OBSERVING_DUTIES.includes(duty));
+
+/** What the fleet module's duties need, beyond the module's own rules. `account` is the operator's. */
+export function fleetNeeds(modules: readonly Module[], fleet: FleetSettings | undefined, account: object) {
+  if (!modules.includes(fleetModule)) return {};
+  const { duties = [], applyNamespaces = [] } = fleet ?? {};
+  const rights = duties.map((duty) => rightsOf(duty, duties.includes("spark")));
+  const rulesFor = (scope: keyof (typeof rights)[number]) => rights.flatMap((each) => each[scope] ?? []);
+  const apiVersion = `${RBAC_GROUP}/v1`;
+  // Whoever can make a pod can become root on its node, so this role is bound one namespace at a time.
+  const applying = [
+    { apiVersion, kind: "ClusterRole", metadata: { name: APPLY_ROLE }, rules: rulesFor("workloads") },
+    ...applyNamespaces.map((namespace) => ({
+      apiVersion,
+      kind: "RoleBinding",
+      metadata: { name: APPLY_ROLE, namespace },
+      roleRef: { apiGroup: RBAC_GROUP, kind: "ClusterRole", name: APPLY_ROLE },
+      subjects: [account],
+    })),
+  ];
+  return {
+    cluster: [...(isObserveOnly(modules, fleet) ? [] : [STATUS_RULE]), ...rulesFor("cluster")],
+    namespace: rulesFor("namespace"),
+    objects: (duties.includes("apply") ? applying : []) as KubeObject[],
+  };
+}
