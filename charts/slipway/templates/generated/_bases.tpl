@@ -34,7 +34,11 @@ spec:
   ingress:
     - ports:
         - port: probes
-    {{- if (or (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.maintenance .Values.webhooks.enabled)) }}
+    {{- if .Values.modules.fleet }}
+    - ports:
+        - port: healthcheck
+    {{- end }}
+    {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled)) }}
     - ports:
         - port: webhook
     {{- end }}
@@ -127,7 +131,11 @@ spec:
           ports:
             - name: probes
               containerPort: 8081
-            {{- if (or (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.maintenance .Values.webhooks.enabled)) }}
+            {{- if .Values.modules.fleet }}
+            - name: healthcheck
+              containerPort: 4401
+            {{- end }}
+            {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled)) }}
             - name: webhook
               containerPort: 9443
             {{- end }}

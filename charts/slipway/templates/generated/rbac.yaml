@@ -18,7 +18,7 @@ rules:
     verbs:
       - list
       - watch
-  {{- if (or .Values.modules.packages .Values.modules.maintenance) }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages) }}
   - apiGroups:
       - slipway.dev
     resources:
@@ -127,6 +127,202 @@ rules:
       - patch
       - delete
   {{- end }}
+  {{- if .Values.modules.fleet }}
+  - apiGroups:
+      - slipway.dev
+    resources:
+      - fleetpolicies
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - apiextensions.k8s.io
+    resources:
+      - customresourcedefinitions
+    verbs:
+      - list
+      - watch
+    resourceNames:
+      - baremetalhosts.metal3.io
+      - agents.agent-install.openshift.io
+      - sparkapplications.sparkoperator.k8s.io
+  {{- end }}
+  {{- if (or (and .Values.modules.maintenance .Values.modules.fleet) (and .Values.modules.packages .Values.modules.fleet) (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
+  - apiGroups:
+      - slipway.dev
+    resources:
+      - fleetpolicies/status
+    verbs:
+      - patch
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.csrApproval) }}
+  - apiGroups:
+      - certificates.k8s.io
+    resources:
+      - certificatesigningrequests
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - certificates.k8s.io
+    resources:
+      - certificatesigningrequests/approval
+    verbs:
+      - patch
+  - apiGroups:
+      - certificates.k8s.io
+    resources:
+      - signers
+    verbs:
+      - approve
+    resourceNames:
+      - kubernetes.io/kube-apiserver-client-kubelet
+      - kubernetes.io/kubelet-serving
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+  {{- end }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.cleanup)) }}
+  - apiGroups:
+      - metal3.io
+    resources:
+      - baremetalhosts
+    verbs:
+      - get
+      - list
+      - watch
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.csrApproval) }}
+  - apiGroups:
+      - agent-install.openshift.io
+    resources:
+      - agents
+    verbs:
+      - get
+      - list
+      - watch
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.draining) }}
+  - apiGroups:
+      - slipway.dev
+    resources:
+      - maintenanceclaims
+    verbs:
+      - retire
+  {{- end }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup)) }}
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - delete
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.draining) }}
+  - apiGroups:
+      - metal3.io
+    resources:
+      - baremetalhosts
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.cleanup) }}
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.report) }}
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - list
+  - apiGroups:
+      - apps
+    resources:
+      - daemonsets
+    verbs:
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - list
+  - apiGroups:
+      - batch
+    resources:
+      - jobs
+    verbs:
+      - list
+  - apiGroups:
+      - apps
+    resources:
+      - statefulsets
+    verbs:
+      - list
+  - apiGroups:
+      - batch
+    resources:
+      - cronjobs
+    verbs:
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumes
+    verbs:
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumeclaims
+    verbs:
+      - list
+  - apiGroups:
+      - policy
+    resources:
+      - poddisruptionbudgets
+    verbs:
+      - list
+  - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - list
+  - apiGroups:
+      - metrics.k8s.io
+    resources:
+      - nodes
+    verbs:
+      - list
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.report .Values.fleet.spark) }}
+  - apiGroups:
+      - sparkoperator.k8s.io
+    resources:
+      - sparkapplications
+    verbs:
+      - list
+  - apiGroups:
+      - sparkoperator.k8s.io
+    resources:
+      - scheduledsparkapplications
+    verbs:
+      - list
+  {{- end }}
   {{- if .Values.metrics.secure }}
   - apiGroups:
       - authentication.k8s.io
@@ -154,7 +350,7 @@ rules:
     resourceNames:
       - skyhook-operator-mutating-webhook
   {{- end }}
-  {{- if (or (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.maintenance .Values.webhooks.enabled)) }}
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled)) }}
   - apiGroups:
       - admissionregistration.k8s.io
     resources:
@@ -200,6 +396,7 @@ subjects:
   - kind: ServiceAccount
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -207,6 +404,7 @@ metadata:
   name: slipway-operator
   namespace: {{ .Release.Namespace | quote }}
 rules:
+  {{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
   - apiGroups:
       - ""
     resources:
@@ -229,6 +427,7 @@ rules:
       - patch
     resourceNames:
       - 3c22c1ae.nvidia.com
+  {{- end }}
   {{- if .Values.modules.packages }}
   - apiGroups:
       - ""
@@ -243,7 +442,70 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if (or (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.maintenance .Values.webhooks.enabled)) }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - create
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.cleanup) }}
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - patch
+    resourceNames:
+      - slipway-fleet-cleanup
+  {{- end }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+    resourceNames:
+      - slipway-fleet
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.apply) }}
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - patch
+    resourceNames:
+      - slipway-fleet-bundle
+      - slipway-fleet-apply
+  {{- end }}
+  {{- if (and .Values.modules.fleet .Values.fleet.autoUpdate) }}
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - patch
+    resourceNames:
+      - slipway-fleet-bundle
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+    resourceNames:
+      - slipway-operator
+  {{- end }}
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled)) }}
   - apiGroups:
       - ""
     resources:
@@ -262,6 +524,8 @@ rules:
     resourceNames:
       - webhook-cert
   {{- end }}
+{{- end }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -276,6 +540,8 @@ subjects:
   - kind: ServiceAccount
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -290,6 +556,8 @@ rules:
     verbs:
       - create
       - patch
+{{- end }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -304,7 +572,8 @@ subjects:
   - kind: ServiceAccount
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
-{{- if (or .Values.modules.packages .Values.modules.maintenance) }}
+{{- end }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -348,7 +617,7 @@ rules:
       - list
       - watch
 {{- end }}
-{{- if (or .Values.modules.packages .Values.modules.maintenance) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -398,6 +667,102 @@ rules:
       - get
       - list
       - watch
+{{- end }}
+{{- if .Values.modules.fleet }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: slipway-retirer
+rules:
+  - apiGroups:
+      - slipway.dev
+    resources:
+      - maintenanceclaims
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - delete
+      - retire
+  - apiGroups:
+      - slipway.dev
+    resources:
+      - fleetpolicies
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+{{- end }}
+{{- if (and .Values.modules.fleet .Values.fleet.apply) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: slipway-fleet-apply
+rules:
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - get
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - apps
+    resources:
+      - daemonsets
+    verbs:
+      - get
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - get
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - batch
+    resources:
+      - jobs
+    verbs:
+      - get
+      - create
+      - patch
+      - delete
+  {{- if (and .Values.modules.fleet .Values.fleet.apply .Values.fleet.spark) }}
+  - apiGroups:
+      - sparkoperator.k8s.io
+    resources:
+      - sparkapplications
+    verbs:
+      - get
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - sparkoperator.k8s.io
+    resources:
+      - scheduledsparkapplications
+    verbs:
+      - get
+      - create
+      - patch
+      - delete
+  {{- end }}
 {{- end }}
 {{- if .Values.metrics.secure }}
 ---

@@ -55,7 +55,7 @@ webhooks:
     sideEffects: None
     timeoutSeconds: 10
 {{- end }}
-{{- if (or (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.maintenance .Values.webhooks.enabled)) }}
+{{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled)) }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
