@@ -16,7 +16,9 @@ export type BmcOptions = {
   readonly pauseMs?: number | undefined;
 };
 
-export const BMC_DEFAULTS = { timeoutMs: 20_000, pauseMs: 2000 };
+export type BmcTiming = { readonly timeoutMs: number; readonly pauseMs: number };
+
+export const BMC_DEFAULTS: BmcTiming = { timeoutMs: 20_000, pauseMs: 2000 };
 
 export type PowerState = "On" | "Off" | "PoweringOn" | "PoweringOff";
 export type BmcHealth = "OK" | "Warning" | "Critical";

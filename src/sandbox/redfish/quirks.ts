@@ -35,8 +35,11 @@ export const QUIRKS = [
   /** The reset types are behind `@Redfish.ActionInfo`. */
   "resetActionInfo",
   "noGracefulShutdown",
+  "noForceRestart",
   /** The virtual CD boots as `UsbCd`; `Cd` means a physical drive. */
   "usbCd",
+  /** A model that lists `UsbCd`, and boots its virtual CD as `Cd`. */
+  "usbCdListedOnly",
   /** An empty slot has no eject action. */
   "noEjectWhenEmpty",
   "noVendor",
@@ -77,6 +80,8 @@ export const QUIRKS = [
   "raidOnReset",
   /** The system links to `Managers`, not `ManagedBy`. */
   "managersLink",
+  /** A subscription must state `EventTypes`. */
+  "needsEventTypes",
 ] as const;
 
 export type Quirk = (typeof QUIRKS)[number];

@@ -186,7 +186,9 @@ const eventRoutes: Route[] = [
   {
     path: SUBSCRIPTIONS,
     GET: (call) => collection(call, "EventDestination", under(SUBSCRIPTIONS, call.service.subscriptions.keys())),
-    POST({ service, body: { Destination, Context, Protocol, HttpHeaders } }) {
+    POST({ service, has, body: { Destination, Context, Protocol, HttpHeaders, EventTypes } }) {
+      if (has("needsEventTypes") && !EventTypes)
+        throw new Refusal(400, "PropertyMissing", "One is missing.", "EventTypes");
       oneOf("Protocol", Protocol, ["Redfish"]);
       if (typeof Destination !== "string" || !URL.canParse(Destination)) {
         throw new Refusal(400, "PropertyValueFormatError", "Destination is not a URL.", "Destination");

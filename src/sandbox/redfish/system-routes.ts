@@ -3,10 +3,17 @@ import { type Call, type Json, link, NO_CONTENT, oneOf, Refusal, resource, ROOT,
 
 const resetTypes = ({ has }: Call) =>
   (["On", "ForceOff", "ForceRestart", "GracefulShutdown"] as const).filter(
-    (type) => type !== "GracefulShutdown" || !has("noGracefulShutdown"),
+    (type) => type === "On" || type === "ForceOff" || !has(`no${type}`),
   );
 
-const bootTargets = ({ has }: Call) => ["None", "Pxe", "Cd", "Hdd", "UefiHttp", ...(has("usbCd") ? ["UsbCd"] : [])];
+const bootTargets = ({ has }: Call) => [
+  "None",
+  "Pxe",
+  "Cd",
+  "Hdd",
+  "UefiHttp",
+  ...(has("usbCd") || has("usbCdListedOnly") ? ["UsbCd"] : []),
+];
 const bootDurations = ({ has }: Call) => ["Disabled", "Once", ...(has("noContinuousBoot") ? [] : ["Continuous"])];
 
 function bootOf(call: Call): Json {
@@ -50,7 +57,7 @@ function describeSystem(call: Call): Json {
   return resource("ComputerSystem.v1_13_0", system.id, {
     SystemType: "Physical",
     Manufacturer: "Slipway",
-    Model: "Emulated Server",
+    Model: has("usbCdListedOnly") ? "ARS-111GL-NHR" : "Emulated Server",
     SerialNumber: system.serialNumber,
     HostName: "",
     BiosVersion: "2.4.1",

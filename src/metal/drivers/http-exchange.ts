@@ -1,0 +1,106 @@
+import { Agent, type IncomingHttpHeaders, type IncomingMessage, request as requestHttp } from "node:http";
+import { Agent as TlsAgent, request as requestHttps } from "node:https";
+import { createSecureContext } from "node:tls";
+import { createGunzip } from "node:zlib";
+import { pipeline } from "node:stream";
+
+export type Question = {
+  readonly url: URL;
+  readonly method: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: unknown;
+  readonly verifyCertificate: boolean;
+  /** For everything, from the connection to the last byte. */
+  readonly timeoutMs: number;
+  /** After decompression. */
+  readonly maxBytes: number;
+  readonly signal?: AbortSignal | undefined;
+};
+
+/** `json` is undefined if the body is empty or is not JSON. */
+export type Answer = { readonly status: number; readonly headers: IncomingHttpHeaders; readonly json: unknown };
+
+export class AnswerTooLarge extends Error {}
+
+// BMCs allow few connections, so an idle one is soon given back. One TLS context serves all of them.
+const POOL = { keepAlive: true, timeout: 2000 };
+const secureContext = createSecureContext();
+const READERS = { http: new Agent(POOL), https: new TlsAgent({ ...POOL, secureContext, maxCachedSessions: 0 }) };
+// A change gets a new connection: were a reused one cut, nobody could tell whether the change had been made.
+const WRITERS = { http: new Agent(), https: new TlsAgent({ secureContext, maxCachedSessions: 0 }) };
+
+/** One JSON request, bounded in time and size. It follows no redirect and uses no proxy. */
+export async function exchange(question: Question): Promise<Answer> {
+  const { signal, timeoutMs } = question;
+  signal?.throwIfAborted();
+  const ending = new AbortController();
+  const giveUp = () => ending.abort(new Error(`no answer in ${Math.round(timeoutMs / 100) / 10} s`));
+  const passOn = () => ending.abort(signal?.reason);
+  const timer = setTimeout(giveUp, timeoutMs);
+  signal?.addEventListener("abort", passOn);
+  try {
+    const response = await send(question, ending.signal, question.method === "GET" ? READERS : WRITERS);
+    return {
+      status: response.statusCode ?? 0,
+      headers: response.headers,
+      json: await read(response, question.maxBytes),
+    };
+  } catch (error) {
+    throw ending.signal.aborted ? ending.signal.reason : error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", passOn);
+  }
+}
+
+function send(question: Question, signal: AbortSignal, agents: typeof READERS): Promise<IncomingMessage> {
+  const { url, method, body } = question;
+  const payload = body === undefined ? undefined : JSON.stringify(body);
+  const headers = {
+    Accept: "application/json",
+    ...question.headers,
+    ...(payload && { "Content-Type": "application/json", "Content-Length": Buffer.byteLength(payload) }),
+  };
+  return new Promise((resolve, reject) => {
+    const common = { method, headers, signal };
+    const request =
+      url.protocol === "https:"
+        ? requestHttps(url, { ...common, agent: agents.https, rejectUnauthorized: question.verifyCertificate })
+        : requestHttp(url, { ...common, agent: agents.http });
+    let answered = false;
+    request.on("response", (response) => {
+      answered = true;
+      resolve(response);
+    });
+    request.on("error", (error) => {
+      const wasCutWhileIdle = request.reusedSocket && !answered && !signal.aborted;
+      if (wasCutWhileIdle) resolve(send(question, signal, WRITERS));
+      else reject(error);
+    });
+    request.end(payload);
+  });
+}
+
+async function read(response: IncomingMessage, maxBytes: number): Promise<unknown> {
+  const compressed = response.headers["content-encoding"] === "gzip";
+  const stream = compressed ? pipeline(response, createGunzip(), () => {}) : response;
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) throw new AnswerTooLarge(`the answer is larger than ${maxBytes / 2 ** 20} MiB`);
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Another system's words, which may repeat what it was sent. */
+export const withoutSecrets = (text: string, secrets: readonly (string | undefined)[]): string =>
+  secrets
+    .filter((secret): secret is string => Boolean(secret))
+    .toSorted((a, b) => b.length - a.length)
+    .reduce((clean, secret) => clean.replaceAll(secret, "***"), text);

@@ -1,0 +1,82 @@
+// Redfish's descriptions of parts, as the fields of `status.hardware`.
+import type { Cpu, Disk, Nic } from "../../api/hardware.ts";
+import { amountAt, at, listAt, textAt, withoutUndefined } from "./fields.ts";
+
+const ARCHITECTURES = new Map<unknown, string>([
+  ["x86-64", "x86_64"],
+  ["x86", "x86_64"],
+  ["ARM-A64", "aarch64"],
+  ["ARM", "aarch64"],
+  ["ARM-A32", "arm"],
+  ["PowerISA", "ppc64le"],
+  ["Power", "ppc64le"],
+  ["RV64", "riscv64"],
+]);
+
+export const total = (amounts: (number | undefined)[]): number | undefined =>
+  Math.round(amounts.reduce<number>((sum, amount) => sum + (amount ?? 0), 0)) || undefined;
+
+/** `whole`: every processor could be read. A count of only some would be wrong, so it is then the summary's or none. */
+export function cpuOf(system: unknown, processors: unknown[], whole: boolean): Cpu {
+  const cpus = processors.filter((processor) => (textAt(processor, "ProcessorType") ?? "CPU") === "CPU");
+  const first = <T>(read: (cpu: unknown) => T | undefined) => cpus.map(read).find((value) => value !== undefined);
+  const sumOf = (key: string) => (whole ? total(cpus.map((cpu) => amountAt(cpu, key))) : undefined);
+  return withoutUndefined({
+    arch: first(
+      (cpu) => ARCHITECTURES.get(at(cpu, "InstructionSet")) ?? ARCHITECTURES.get(at(cpu, "ProcessorArchitecture")),
+    ),
+    model: first((cpu) => textAt(cpu, "Model")) ?? textAt(system, "ProcessorSummary", "Model"),
+    clockMegahertz: first((cpu) => amountAt(cpu, "MaxSpeedMHz")),
+    count:
+      sumOf("TotalThreads") ??
+      total([amountAt(system, "ProcessorSummary", "LogicalProcessorCount")]) ??
+      sumOf("TotalCores"),
+  });
+}
+
+function macOf(text = ""): string | undefined {
+  const digits = text.toLowerCase().replaceAll(/[-:.]/g, "");
+  return /^(?!0{12})[0-9a-f]{12}$/.test(digits) ? digits.replaceAll(/..(?!$)/g, "$&:") : undefined;
+}
+
+/** One entry for each family of address that it has, and none if it has no MAC. */
+export function nicsOf(nic: unknown): Nic[] {
+  const mac = macOf(textAt(nic, "MACAddress")) ?? macOf(textAt(nic, "PermanentMACAddress"));
+  if (!mac) return [];
+  const ips = ["IPv4Addresses", "IPv6Addresses"].flatMap((family) =>
+    listAt(nic, family)
+      .flatMap((entry) => textAt(entry, "Address") ?? [])
+      .filter((ip) => !/^(0\.0\.0\.0$|::$|fe80:)/i.test(ip))
+      .slice(0, 1),
+  );
+  const vlanId = at(nic, "VLAN", "VLANEnable") === true ? total([amountAt(nic, "VLAN", "VLANId")]) : undefined;
+  return (ips.length > 0 ? ips : [undefined]).map((ip) =>
+    withoutUndefined({
+      name: textAt(nic, "Id") ?? textAt(nic, "Name"),
+      mac,
+      ip,
+      speedGbps: Math.floor((amountAt(nic, "SpeedMbps") ?? 0) / 1000) || undefined,
+      vlanId: vlanId && vlanId <= 4094 ? vlanId : undefined,
+    }),
+  );
+}
+
+/** Reads a Drive, or a device of SimpleStorage. */
+export function diskOf(drive: unknown): Disk {
+  const medium = textAt(drive, "MediaType");
+  const isNvme = textAt(drive, "Protocol")?.startsWith("NVMe");
+  const spins = medium === "HDD" || medium === "SMR" || (!medium && amountAt(drive, "RotationSpeedRPM") !== undefined);
+  const type = spins ? "HDD" : isNvme ? "NVME" : medium === "SSD" ? "SSD" : undefined;
+  const naa = listAt(drive, "Identifiers").find((identifier) => at(identifier, "DurableNameFormat") === "NAA");
+  const wwn = /^(?:0x)?([0-9a-f]{16})/.exec(textAt(naa, "DurableName")?.toLowerCase() ?? "")?.[1];
+  return withoutUndefined({
+    name: textAt(drive, "Name") ?? textAt(drive, "Id"),
+    type,
+    rotational: type && spins,
+    sizeBytes: total([amountAt(drive, "CapacityBytes")]),
+    vendor: textAt(drive, "Manufacturer"),
+    model: textAt(drive, "Model"),
+    serialNumber: textAt(drive, "SerialNumber"),
+    wwn: wwn && `0x${wwn}`,
+  });
+}

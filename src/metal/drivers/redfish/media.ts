@@ -1,0 +1,87 @@
+import { BmcError, isBmcError } from "../bmc-error.ts";
+import { linkAt, stringAt, stringsAt } from "./fields.ts";
+import { isRefusal } from "./refusal.ts";
+import { managersOf } from "./system.ts";
+import type { Resource, Visit } from "./visit.ts";
+
+const isLoaded = ({ body }: Resource) =>
+  typeof body.Inserted === "boolean" ? body.Inserted : stringAt(body, "Image") !== undefined;
+
+const targetOf = ({ body }: Resource, action: string) => stringAt(body, "Actions", `#VirtualMedia.${action}`, "target");
+
+async function cdSlots(visit: Visit, system: Resource): Promise<Resource[]> {
+  const slotsOf = async ({ body }: Resource) => {
+    const link = linkAt(body, "VirtualMedia");
+    const slots = link ? await visit.members(await visit.get(link)) : [];
+    return slots.filter((slot) => stringsAt(slot.body, "MediaTypes").some((type) => type === "CD" || type === "DVD"));
+  };
+  const own = await slotsOf(system).catch((error: unknown) => {
+    if (!isRefusal(error, 404)) throw error;
+    return [];
+  });
+  if (own.length > 0) return own;
+  for (const manager of await managersOf(visit, system)) {
+    const slots = await slotsOf(manager);
+    if (slots.length > 0) return slots;
+  }
+  return [];
+}
+
+export async function ejectMedia(visit: Visit, system: Resource): Promise<void> {
+  for (const slot of (await cdSlots(visit, system)).filter(isLoaded)) await eject(visit, slot);
+}
+
+async function eject(visit: Visit, slot: Resource): Promise<void> {
+  const link = targetOf(slot, "EjectMedia");
+  const secrets = [stringAt(slot.body, "Image") ?? ""];
+  if (link) await visit.change({ method: "POST", link, body: {}, secrets });
+  else await visit.patch(slot, { Image: null, Inserted: false }, { secrets });
+}
+
+export async function insertMedia(visit: Visit, system: Resource, url: string): Promise<void> {
+  const slots = await cdSlots(visit, system);
+  if (slots.length === 0) throw new BmcError("unsupported", "the BMC has no virtual CD or DVD drive");
+  const holder = slots.find((slot) => isLoaded(slot) && slot.body.Image === url);
+  // The firmware boots whichever drive it finds first, so no other may hold a disc.
+  for (const slot of slots) if (slot !== holder && isLoaded(slot)) await eject(visit, slot);
+  if (holder) return;
+
+  // Some drives are only for the remote console, and nothing but their refusal tells.
+  const refusals = [];
+  for (const { link } of slots) {
+    try {
+      return await insert(visit, await visit.get(link), url);
+    } catch (error) {
+      if (!isBmcError(error, "failed", "unsupported")) throw error;
+      refusals.push(error.message);
+    }
+  }
+  const hint = refusals.some((text) => text.includes("RAC0720"))
+    ? `. An iDRAC says this if it cannot reach the URL, or if the URL is too long; this one has ${url.length} characters`
+    : "";
+  throw new BmcError("failed", `inserting the ISO: ${refusals.slice(-2).join("; ")}${hint}`);
+}
+
+/** Starts with the least that the standard allows, since some refuse more, and adds what the BMC asks for. */
+async function insert(visit: Visit, slot: Resource, url: string): Promise<void> {
+  const { protocol = "", pathname = "", search = "" } = URL.parse(url) ?? {};
+  // The URL can carry a host's token.
+  const secrets = [url, ...[pathname, search].filter((part) => part.length > 8)];
+  const link = targetOf(slot, "InsertMedia");
+  const extras = new Map<RegExp, object>([
+    [/TransferProtocolType/, { TransferProtocolType: protocol.slice(0, -1).toUpperCase() }],
+    [/UserName|Password/, { UserName: "none", Password: "none" }],
+    [/Inserted|WriteProtected/, { Inserted: true, WriteProtected: true }],
+  ]);
+  for (let body: object = link ? { Image: url } : { Image: url, Inserted: true }; ; ) {
+    try {
+      await (link ? visit.change({ method: "POST", link, body, secrets }) : visit.patch(slot, body, { secrets }));
+      return;
+    } catch (error) {
+      const asked = [...extras.keys()].find((name) => isRefusal(error, 400) && error.mentions(name));
+      if (!asked) throw error;
+      body = { ...body, ...extras.get(asked) };
+      extras.delete(asked);
+    }
+  }
+}

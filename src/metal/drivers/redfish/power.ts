@@ -1,0 +1,75 @@
+import { BmcError, isBmcError } from "../bmc-error.ts";
+import type { BmcState, PowerAction, PowerState } from "../bmc-port.ts";
+import { at, listAt, stringAt, stringsAt } from "./fields.ts";
+import { isRefusal } from "./refusal.ts";
+import type { Resource, Visit } from "./visit.ts";
+
+const POWER_STATES = new Map<string | undefined, PowerState>([
+  ["on", "On"],
+  ["paused", "On"],
+  ["off", "Off"],
+  ["poweringon", "PoweringOn"],
+  ["poweringoff", "PoweringOff"],
+]);
+
+/** The reset types that do each action, best first, and the states in which there is nothing to do. */
+const ACTIONS: Record<PowerAction, { types: string[]; needless: PowerState[] }> = {
+  on: { types: ["On", "ForceOn"], needless: ["On", "PoweringOn"] },
+  off: { types: ["ForceOff"], needless: ["Off"] },
+  "soft-off": { types: ["GracefulShutdown"], needless: ["Off", "PoweringOff"] },
+  reboot: { types: ["ForceRestart", "PowerCycle"], needless: [] },
+};
+
+export function stateOf({ link, body }: Resource): BmcState {
+  const power = POWER_STATES.get(stringAt(body, "PowerState")?.toLowerCase());
+  if (!power) throw new BmcError("failed", `${link} reports no power state`);
+  const reported = at(body, "Status", "Health") ?? at(body, "Status", "HealthRollup");
+  const health = (["OK", "Warning", "Critical"] as const).find((known) => known === reported);
+  return { power, ...(health && { health }) };
+}
+
+export async function setPower(visit: Visit, system: Resource, asked: PowerAction): Promise<void> {
+  const { power } = stateOf(system);
+  const action = asked === "reboot" && power === "Off" ? "on" : asked;
+  const { types, needless } = ACTIONS[action];
+  if (needless.includes(power)) return;
+  if (action === "on" && power === "PoweringOff") throw new BmcError("busy", "the machine is still powering off");
+
+  const reset = at(system.body, "Actions", "#ComputerSystem.Reset");
+  const link = stringAt(reset, "target");
+  if (!link) throw new BmcError("unsupported", `${system.link} has no reset action`);
+  const allowed = await allowedTypes(visit, reset);
+  const type = types.find((known) => allowed.length === 0 || allowed.includes(known));
+  if (!type && action === "reboot") return offThenOn(visit, system);
+  const unsupported = new BmcError("unsupported", `the BMC does not offer the reset type ${types.join(" or ")}`);
+  if (!type) throw unsupported;
+  try {
+    await visit.change({ method: "POST", link, body: { ResetType: type } }, "accepted");
+  } catch (error) {
+    if (!isRefusal(error, 400, 409, 500)) throw error;
+    // Many refuse a change to the state that the machine has just reached by itself.
+    if (needless.includes(stateOf(await visit.get(system.link)).power)) return;
+    throw error.mentions(/ValueNotInList|ActionParameterNotSupported/) ? unsupported : error;
+  }
+}
+
+/** Empty if the BMC does not say. */
+async function allowedTypes(visit: Visit, reset: unknown): Promise<string[]> {
+  const inline = stringsAt(reset, "ResetType@Redfish.AllowableValues");
+  const link = stringAt(reset, "@Redfish.ActionInfo");
+  if (inline.length > 0 || !link) return inline;
+  const info = await visit.get(link).catch((error: unknown) => {
+    if (!isBmcError(error, "failed", "unsupported")) throw error;
+  });
+  const parameter = listAt(info?.body, "Parameters").find((entry) => at(entry, "Name") === "ResetType");
+  return stringsAt(parameter, "AllowableValues");
+}
+
+async function offThenOn(visit: Visit, system: Resource): Promise<void> {
+  await setPower(visit, system, "off");
+  for (;;) {
+    const now = await visit.get(system.link);
+    if (stateOf(now).power === "Off") return setPower(visit, now, "on");
+    await visit.pause("the machine to power off");
+  }
+}

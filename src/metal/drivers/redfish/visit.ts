@@ -1,0 +1,156 @@
+import { isRecord } from "../../../kube/api/record.ts";
+import { BmcError } from "../bmc-error.ts";
+import { type Answer, withoutSecrets } from "../http-exchange.ts";
+import { type Connection, type Limit, type Request, SERVICE_ROOT } from "./connection.ts";
+import { at, linkAt, linkKey, linksAt, listAt, stringAt } from "./fields.ts";
+import { isRefusal, messagesOf } from "./refusal.ts";
+
+export type Resource = { readonly link: string; readonly body: Record<string, unknown>; readonly etag?: string };
+
+/** How long to follow a task. Work that waits for a boot is only ever `accepted`. */
+export type Until = "finished" | "accepted";
+
+export type Changed = {
+  readonly location: string | undefined;
+  readonly json: unknown;
+  /** The task, if it has not finished. */
+  readonly pendingTask?: string;
+};
+
+const CALL_TIMEOUTS = 15;
+const MAX_MEMBERS = 1024;
+/** A new task can be 404 for a moment. */
+const LATE_TASK_POLLS = 5;
+const TASK_FAILED = /^(Exception|Killed|Cancelled|Interrupted|Failed|CompletedWithErrors)$/;
+
+/** The reads and changes of one call of the driver, under one deadline. */
+export class Visit {
+  readonly #connection: Connection;
+  readonly #limit: Limit;
+  #root: Promise<Resource> | undefined;
+
+  constructor(connection: Connection, signal: AbortSignal | undefined) {
+    this.#connection = connection;
+    this.#limit = { signal, deadlineMs: Date.now() + connection.timing.timeoutMs * CALL_TIMEOUTS };
+  }
+
+  root(): Promise<Resource> {
+    return (this.#root ??= this.get(SERVICE_ROOT));
+  }
+
+  async get(link: string, maxBytes?: number): Promise<Resource> {
+    const { json, headers } = await this.#connection.send({ method: "GET", link, maxBytes }, this.#limit);
+    if (!isRecord(json)) throw new BmcError("failed", `GET ${link} did not answer with a JSON object`);
+    return { link, body: json, etag: headers.etag || stringAt(json, "@odata.etag") };
+  }
+
+  /** Follows a link that a feature needs. */
+  follow(from: Resource, key: string, feature: string): Promise<Resource> {
+    const link = linkAt(from.body, key);
+    if (!link) throw new BmcError("unsupported", `the BMC does not offer ${feature}`);
+    return this.get(link);
+  }
+
+  /** The links on every page of a collection. */
+  async memberLinks(collection: Resource): Promise<string[]> {
+    const links = new Map<string, string>();
+    for (let page = collection; ; ) {
+      if (!Array.isArray(page.body.Members) && page.body["Members@odata.count"] !== 0) {
+        throw new BmcError("failed", `${page.link} lists no Members`);
+      }
+      const known = links.size;
+      for (const link of linksAt(page.body, "Members")) links.set(linkKey(link), link);
+      if (links.size > MAX_MEMBERS) throw new BmcError("failed", `${collection.link} has over ${MAX_MEMBERS} members`);
+      const next = stringAt(page.body, "Members@odata.nextLink") ?? stringAt(page.body, "@odata.nextLink");
+      // Pages that lead in a circle bring nothing new.
+      if (!next || links.size === known) return [...links.values()];
+      page = await this.get(next);
+    }
+  }
+
+  /** One at a time, since a BMC has little to spare. */
+  async getAll(links: readonly string[]): Promise<Resource[]> {
+    const resources = [];
+    for (const link of links) resources.push(await this.get(link));
+    return resources;
+  }
+
+  async members(collection: Resource): Promise<Resource[]> {
+    return this.getAll(await this.memberLinks(collection));
+  }
+
+  async change(request: Request, until: Until = "finished"): Promise<Changed> {
+    const answer = await this.#connection.send(request, this.#limit);
+    const location = this.#connection.locationOf(answer);
+    const task = answer.status === 202 ? (location ?? stringAt(answer.json, "TaskMonitor")) : undefined;
+    return task ? this.#awaitTask(task, request, until) : { location, json: answer.json };
+  }
+
+  /** BMCs disagree on which form of the tag they want, if any. */
+  async patch(
+    resource: Resource,
+    body: unknown,
+    options: { until?: Until; secrets?: string[] } = {},
+  ): Promise<Changed> {
+    const { link, etag = "" } = resource;
+    const tags = new Set([etag, etag.replace(/^W\//, "")].filter((tag) => !/^(W\/)?("")?$/.test(tag)));
+    const send = (headers: Record<string, string>) =>
+      this.change({ method: "PATCH", link, body, headers, secrets: options.secrets }, options.until);
+    for (const tag of tags) {
+      try {
+        return await send({ "If-Match": tag });
+      } catch (error) {
+        if (!isRefusal(error, 412)) throw error;
+      }
+    }
+    return send({}).catch((error: unknown) => {
+      // It wants a tag and took none of ours, so the resource changed after we read it.
+      if (tags.size > 0 && isRefusal(error, 428)) throw new BmcError("busy", `${link} changed while it was being set`);
+      throw error;
+    });
+  }
+
+  /** Throws if the task failed. `gone`: the BMC does not know it, yet or any more. */
+  async pollTask(link: string, secrets: readonly string[] = []): Promise<Answer | "running" | "gone"> {
+    const answer = await this.#connection
+      .send({ method: "GET", link, secrets }, this.#limit)
+      .catch((error: unknown) => {
+        if (!isRefusal(error, 404, 410)) throw error;
+      });
+    if (!answer) return "gone";
+    const state = stringAt(answer.json, "TaskState") ?? stringAt(answer.json, "JobState");
+    if (TASK_FAILED.test(state ?? "") || (state === "Completed" && at(answer.json, "TaskStatus") === "Critical")) {
+      const { summary } = messagesOf([...listAt(answer.json, "Messages"), answer.json]);
+      const said = withoutSecrets(summary, [...this.#connection.secrets, ...secrets]);
+      throw new BmcError("failed", `the BMC's task ${link} ended as ${state}: ${said || "it gives no reason"}`);
+    }
+    return (state ? state === "Completed" : answer.status !== 202) ? answer : "running";
+  }
+
+  /** Waits a little before the next poll, or gives up as `busy` when the call's time is nearly spent. */
+  async pause(waitingFor: string): Promise<void> {
+    const { pauseMs, timeoutMs } = this.#connection.timing;
+    if (Date.now() + pauseMs + timeoutMs > this.#limit.deadlineMs) {
+      throw new BmcError("busy", `still waiting for ${waitingFor}`);
+    }
+    await this.#connection.pause(this.#limit);
+  }
+
+  async #awaitTask(task: string, { method, link, secrets }: Request, until: Until): Promise<Changed> {
+    const nothing = { location: undefined, json: undefined };
+    let seen = false;
+    for (let polls = 1; ; polls++) {
+      const progress = await this.pollTask(task, secrets);
+      if (typeof progress === "object") return { location: this.#connection.locationOf(progress), json: progress.json };
+      if (progress === "running" && until === "accepted") return { ...nothing, pendingTask: task };
+      // A BMC may drop a task the moment that it ends.
+      if (progress === "gone" && seen) return nothing;
+      seen ||= progress === "running";
+      if (!seen && polls === LATE_TASK_POLLS) {
+        if (until === "accepted") return nothing;
+        throw new BmcError("failed", `the BMC accepted ${method} ${link}, but its task ${task} never appeared`);
+      }
+      await this.pause(`the BMC's task ${task}`);
+    }
+  }
+}
