@@ -124,7 +124,7 @@ function* bondFaults(link: Link, at: FieldPath): Faults {
   }
 }
 
-function* nameFaults(link: Link, at: FieldPath): Faults {
+export function* nameFaults(link: Link, at: FieldPath): Faults {
   if (link.identifier === "mac-address") {
     if (!link["mac-address"]) yield invalid([...at, "mac-address"], "is required with identifier: mac-address");
     return;

@@ -1,0 +1,216 @@
+import { isSameJson } from "../../../kube/api/equal.ts";
+import { formatFault } from "../../../kube/api/faults.ts";
+import { familyOf } from "../../api/state/addresses.ts";
+import { omit, overlay } from "../../api/state/documents.ts";
+import { invalid, type StateFault } from "../../api/state/errors.ts";
+import { cidr, isVirtual, linkKey } from "../../api/state/links.ts";
+import type { DnsConfig, Link, NetworkState, Route, RouteRule } from "../../api/state/schema.ts";
+import { type Change, differences } from "./changes.ts";
+import { adopted, Intents, withKernelNames } from "./intents.ts";
+import { mergeLink, unconfigured, withLeasesKnown } from "./merge-link.ts";
+import { mergeRoutes, mergeRules, normalRoute, normalRule } from "./routing.ts";
+import { settingsOf } from "./settings.ts";
+import { listPorts, spreadIntents } from "./topology.ts";
+import { checkMerged } from "./validate.ts";
+
+/** One link that changes. With no `before` it is new, and with no `after` it is deleted. */
+export type LinkEdit = {
+  readonly before: Link | undefined;
+  readonly after: Link | undefined;
+  /** What was asked of it, directly or through another link. */
+  readonly wanted: Link;
+};
+
+export type ListEdit<T> = { readonly added: readonly T[]; readonly removed: readonly T[] };
+
+export type Plan = {
+  /** With any fault the state must not be applied, and `changes` is empty. */
+  readonly faults: readonly StateFault[];
+  /** Empty when the host is already as desired. */
+  readonly changes: readonly Change[];
+  /** The live state as it would then be, as far as that can be known beforehand. */
+  readonly target: NetworkState;
+  readonly links: readonly LinkEdit[];
+  readonly routes: ListEdit<Route>;
+  readonly rules: ListEdit<RouteRule>;
+};
+
+export const ignoredIn = (state: NetworkState): Set<string> =>
+  new Set(state.interfaces?.filter((link) => link.state === "ignore").map(linkKey));
+
+export const dnsOf = (state: NetworkState): Required<DnsConfig> => ({
+  server: [],
+  search: [],
+  options: [],
+  ...state["dns-resolver"]?.config,
+});
+
+function listEdit<T>(before: readonly T[], after: readonly T[]): ListEdit<T> {
+  const [old, now] = [new Set(before), new Set(after)];
+  return { added: after.filter((entry) => !old.has(entry)), removed: before.filter((entry) => !now.has(entry)) };
+}
+
+function mergeLinks(intents: Intents): Map<string, Link> {
+  const links = new Map(
+    [...intents.live].map(([key, link]) => [key, { ...withLeasesKnown(link, intents.asked.get(key)?.wanted) }]),
+  );
+  for (const [key, { wanted }] of intents.asked) {
+    const before = links.get(key);
+    if (wanted.state !== "absent") links.set(key, mergeLink(before, wanted));
+    else if (before && isVirtual(before)) links.delete(key);
+    else if (before && before.state !== "ignore") links.set(key, unconfigured(before));
+  }
+  listPorts(intents, links);
+  for (const [key, intent] of intents.asked) {
+    const link = links.get(key);
+    if (link && intent.wanted.state !== "absent") checkMerged(intents, links, link, intent);
+  }
+  return links;
+}
+
+function routeHindrance(route: Route, links: ReadonlyMap<string, Link>): string | undefined {
+  const name = route["next-hop-interface"];
+  if (name === undefined) return undefined;
+  const link = links.get(name);
+  const family = familyOf(route.destination ?? "");
+  if (!link || link.state === "down") return `${name} is ${link ? "down" : "absent"}`;
+  return link[family]?.enabled ? undefined : `${name} has ${family} disabled`;
+}
+
+function planRoutes(
+  intents: Intents,
+  links: ReadonlyMap<string, Link>,
+  live: readonly Route[],
+  desired: readonly Route[],
+) {
+  for (const [index, route] of desired.entries()) {
+    const name = route["next-hop-interface"];
+    if (route.state === "absent" || route["route-type"] || name === undefined) continue;
+    const path = ["routes", "config", index, "next-hop-interface"];
+    const hindrance = intents.isIgnored(name)
+      ? `${name} is not managed; list it under interfaces`
+      : routeHindrance(route, links);
+    if (!intents.peek(name)) intents.missing(name, path);
+    else if (hindrance) intents.faults.push(invalid(path, hindrance));
+  }
+  const survives = (route: Route) =>
+    !intents.asked.has(route["next-hop-interface"] ?? "") || !routeHindrance(route, links);
+  return mergeRoutes(live.filter(survives), desired, (route) => !intents.isIgnored(route["next-hop-interface"] ?? ""));
+}
+
+function planDns(
+  intents: Intents,
+  links: ReadonlyMap<string, Link>,
+  desired: NetworkState,
+  live: NetworkState,
+): DnsConfig {
+  const wanted = desired["dns-resolver"]?.config;
+  if (!wanted) return dnsOf(live);
+  for (const [index, server] of (wanted.server ?? []).entries()) {
+    const [, scope] = server.split("%");
+    const path = ["dns-resolver", "config", "server", index];
+    if (scope !== undefined && !links.has(scope)) intents.missing(scope, path);
+    else if (scope !== undefined && (intents.isIgnored(scope) || !links.get(scope)?.ipv6?.enabled))
+      intents.faults.push(invalid(path, `${scope} must be managed and have ipv6 enabled`));
+  }
+  const merged = { ...dnsOf(Object.keys(wanted).length > 0 ? live : {}), ...wanted };
+  return Object.fromEntries(Object.entries(merged).map(([key, entries]) => [key, [...new Set(entries)]]));
+}
+
+/** Another program's addresses are no setting, yet `allow-extra-address: false` removes them. */
+const evictions = (before: Link, after: Link, wanted: Link): Change[] =>
+  (["ipv4", "ipv6"] as const).flatMap((family) => {
+    if (wanted[family]?.["allow-extra-address"] !== false) return [];
+    const left = new Set(after[family]?.address?.map(cidr));
+    const gone = (before[family]?.address ?? []).filter(
+      (address) => address.protocol !== undefined && !left.has(cidr(address)),
+    );
+    return gone.map((address) => ({ path: ["interfaces", before.name, family, "address"], from: address }));
+  });
+
+function planLinks(intents: Intents, links: ReadonlyMap<string, Link>) {
+  const ignored = new Set([...intents.live.keys()].filter((key) => intents.isIgnored(key)));
+  const edits: LinkEdit[] = [];
+  const changes: Change[] = [];
+  for (const key of new Set([...intents.asked.keys(), ...links.keys()])) {
+    const [live, after] = [intents.live.get(key), links.get(key)];
+    const { name = "", type, state } = after ?? live ?? {};
+    const wanted = intents.asked.get(key)?.wanted ?? { name, type, state };
+    if (ignored.has(key)) continue;
+    const before = live && withLeasesKnown(live, wanted);
+    const path = ["interfaces", name];
+    const own = linkChanges(path, { before, after, wanted }, ignored);
+    if (own.length === 0) continue;
+    changes.push(...own);
+    edits.push({
+      before,
+      after,
+      wanted: before?.state === "ignore" && after ? overlay(adopted(before), wanted) : wanted,
+    });
+  }
+  return { edits, changes };
+}
+
+function linkChanges(path: string[], { before, after, wanted }: LinkEdit, ignored: ReadonlySet<string>): Change[] {
+  if (!before) return [{ path, to: omit(wanted, ["name"]) }];
+  if (!after) return [{ path, from: { type: before.type } }];
+  const [from, to] = [settingsOf(before, ignored), settingsOf(after, ignored)];
+  if (before.state !== "down" && after.state !== "down")
+    return [...differences(path, from, to), ...evictions(before, after, wanted)];
+  if (isSameJson(from, to)) return [];
+  // Settings that the kernel does not have are not spelt out.
+  return differences(
+    path,
+    { ...settingsOf({ ...before, state: "down" }, ignored), state: before.state },
+    { ...(after.state === "up" && wanted), ...settingsOf({ ...after, state: "down" }, ignored), state: after.state },
+  );
+}
+
+const listChanges = <T>(key: string, { added, removed }: ListEdit<T>): Change[] => [
+  ...removed.map((from) => ({ path: [key, "config"], from })),
+  ...added.map((to) => ({ path: [key, "config"], to })),
+];
+
+/** What applying a parsed state would do. `live` may also be a reported state. */
+export function planState(written: NetworkState, live: NetworkState): Plan {
+  const { state: desired, faults: unidentified } = withKernelNames(written, live.interfaces ?? []);
+  const intents = new Intents(desired.interfaces ?? [], live.interfaces ?? []);
+  spreadIntents(intents);
+  const links = mergeLinks(intents);
+  const liveRoutes = (live.routes?.config ?? []).map(normalRoute);
+  const liveRules = (live["route-rules"]?.config ?? []).map(normalRule);
+  const routes = planRoutes(intents, links, liveRoutes, desired.routes?.config ?? []);
+  const rules = mergeRules(liveRules, desired["route-rules"]?.config ?? []);
+  const dns = planDns(intents, links, desired, live);
+  const hostname = {
+    ...live.hostname,
+    ...Object.fromEntries(Object.entries(desired.hostname ?? {}).filter(([, name]) => name)),
+  };
+
+  const faults = [
+    ...new Map([...unidentified, ...intents.faults].map((fault) => [formatFault(fault), fault])).values(),
+  ];
+  if (faults.length > 0)
+    return { faults, changes: [], target: live, links: [], routes: listEdit([], []), rules: listEdit([], []) };
+  const { edits, changes } = planLinks(intents, links);
+  const lists = { routes: listEdit(liveRoutes, routes), rules: listEdit(liveRules, rules) };
+  return {
+    faults,
+    changes: [
+      ...changes,
+      ...listChanges("routes", lists.routes),
+      ...listChanges("route-rules", lists.rules),
+      ...differences(["dns-resolver", "config"], dnsOf(live), dns),
+      ...differences(["hostname"], live.hostname ?? {}, hostname),
+    ],
+    target: {
+      interfaces: [...links.values()],
+      routes: { ...live.routes, config: routes },
+      "route-rules": { config: rules },
+      "dns-resolver": { ...live["dns-resolver"], config: dns },
+      hostname,
+    },
+    links: edits,
+    ...lists,
+  };
+}

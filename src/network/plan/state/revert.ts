@@ -1,0 +1,74 @@
+import { isSameJson } from "../../../kube/api/equal.ts";
+import { BOND_DEFAULTS, type BondOptions } from "../../api/state/bond.ts";
+import { omit, withoutUndefined } from "../../api/state/documents.ts";
+import { isVirtual } from "../../api/state/links.ts";
+import type { Link, NetworkState } from "../../api/state/schema.ts";
+import { dnsOf, ignoredIn, type LinkEdit, type ListEdit, planState } from "./plan.ts";
+import { settingsOf } from "./settings.ts";
+
+/** Bond options are given only where they differ, since some cannot be set at all. */
+function withNeededBondOptions(link: Link, now: Link | undefined): Link {
+  const bond = link["link-aggregation"];
+  if (!bond) return link;
+  const other = now?.["link-aggregation"]?.mode === bond.mode ? now?.["link-aggregation"]?.options : BOND_DEFAULTS;
+  const options = Object.entries(bond.options ?? {}).filter(
+    ([key, value]) => value !== other?.[key as keyof BondOptions],
+  );
+  return { ...link, "link-aggregation": { ...bond, options: Object.fromEntries(options) } };
+}
+
+function revertLink({ before, after, wanted: { name, type } }: LinkEdit, ignored: ReadonlySet<string>): Link {
+  if (!before || (before.state === "down" && before["profile-name"] === undefined && !isVirtual(before)))
+    return { name, type, state: "absent" };
+  const state = before.state === "down" ? "down" : "up";
+  if (after && state === "down") return settingsOf(before, ignored);
+  const old = settingsOf({ ...before, state: "up" }, ignored);
+  const now = after?.state === "up" ? settingsOf(after, ignored) : undefined;
+  const same = Object.keys(old).filter((key) => isSameJson(old[key as keyof Link], now?.[key as keyof Link]));
+  // A port has its bond's address, a child its parent's, and a bridge a port's: none of them was set.
+  const isMacInherited = !now && (!isVirtual(before) || type !== "dummy");
+  const link = withNeededBondOptions(
+    { ...omit(old, [...same, ...(isMacInherited ? ["mac-address"] : [])]), name, type, state },
+    now,
+  );
+  return link.identifier === "mac-address"
+    ? {
+        ...link,
+        "profile-name": old["profile-name"],
+        "mac-address": before["permanent-mac-address"] ?? before["mac-address"],
+      }
+    : link;
+}
+
+const revertList = <T>({ added, removed }: ListEdit<T>, remove: (entry: T) => T, keep: readonly T[]) =>
+  added.length + removed.length > 0 ? { config: [...added.map(remove), ...removed, ...keep] } : undefined;
+
+/** The entries that stay, but that a pattern made from one of `added` could match too. */
+const lookalikes = <T extends object>(
+  all: readonly T[] = [],
+  { added }: ListEdit<T>,
+  isAlike: (a: T, b: T) => boolean,
+) => all.filter((entry) => !added.includes(entry) && added.some((one) => isAlike(one, entry)));
+
+/**
+ * The desired state that, applied after `desired`, brings back what it changes in `live`. Empty if it changes nothing.
+ * A link that was unmanaged gets its settings back but stays managed.
+ */
+export function revertState(desired: NetworkState, live: NetworkState): NetworkState {
+  const { links, routes, rules, target, changes } = planState(desired, live);
+  const ignored = ignoredIn(target);
+  const isChanged = (key: string) => changes.some(({ path }) => path[0] === key);
+  const likeRoutes = lookalikes(
+    target.routes?.config,
+    routes,
+    (a, b) => a.destination === b.destination && a["next-hop-interface"] === b["next-hop-interface"],
+  );
+  const likeRules = lookalikes(target["route-rules"]?.config, rules, (a, b) => a.priority === b.priority);
+  return withoutUndefined({
+    interfaces: links.length > 0 ? links.map((edit) => revertLink(edit, ignored)) : undefined,
+    routes: revertList(routes, (route) => ({ ...route, state: "absent" as const }), likeRoutes),
+    "route-rules": revertList(rules, (rule) => ({ ...rule, state: "absent" as const }), likeRules),
+    "dns-resolver": isChanged("dns-resolver") ? { config: dnsOf(live) } : undefined,
+    hostname: isChanged("hostname") ? live.hostname : undefined,
+  });
+}

@@ -1,0 +1,111 @@
+import type { FieldPath } from "../../../kube/api/faults.ts";
+import { FAMILIES } from "../../api/state/addresses.ts";
+import { BOND_DEFAULTS, type BondOptions, fitsBondMode } from "../../api/state/bond.ts";
+import { valueAt } from "../../api/state/documents.ts";
+import { invalid, type StateFault } from "../../api/state/errors.ts";
+import { isVirtual, parentOf, SECTION_OF } from "../../api/state/links.ts";
+import { linkFaults, nameFaults } from "../../api/state/rules.ts";
+import type { Link, LinkType } from "../../api/state/schema.ts";
+import type { Intent, Intents } from "./intents.ts";
+import { keepsIp } from "./topology.ts";
+
+type Faults = Generator<StateFault>;
+
+const NEEDED_TO_CREATE: Partial<Record<LinkType, readonly string[]>> = {
+  bond: ["mode"],
+  vlan: ["base-iface", "id"],
+  vxlan: ["id"],
+  vrf: ["route-table-id"],
+  "mac-vlan": ["base-iface", "mode"],
+};
+
+const sectionOf = ({ type }: Link): string => (type && SECTION_OF[type]) ?? "";
+
+function* mtuFaults(link: Link, parent: Link | undefined, at: FieldPath): Faults {
+  const { mtu, "min-mtu": min = 0, "max-mtu": max } = link;
+  if (mtu === undefined) return;
+  if (mtu < min || mtu > (max || Infinity))
+    yield invalid([...at, "mtu"], `${link.name} takes an MTU from ${min} to ${max}`);
+  else if (link.type !== "vxlan" && mtu > (parent?.mtu ?? Infinity))
+    yield invalid([...at, "mtu"], `is above the MTU of ${parent?.name}, ${parent?.mtu}`);
+}
+
+function* bondFaults({ "link-aggregation": bond }: Link, wanted: Link, at: FieldPath): Faults {
+  if (!bond?.mode) return;
+  const here = [...at, "link-aggregation", "options"];
+  for (const [option, value] of Object.entries(wanted["link-aggregation"]?.options ?? {}))
+    if (!fitsBondMode(option, bond.mode) && value !== BOND_DEFAULTS[option as keyof BondOptions])
+      yield invalid([...here, option], `has no meaning in mode ${bond.mode}`);
+  if (bond.options?.arp_interval && !bond.options.arp_ip_target)
+    yield invalid([...here, "arp_interval"], "needs arp_ip_target");
+}
+
+function* portFaults(link: Link, controller: Link | undefined, at: FieldPath): Faults {
+  if (link.type === "ovs-interface" && controller?.type !== "ovs-bridge")
+    yield invalid(at, `${link.name} must be a port of an ovs-bridge`);
+  if (!controller || link.state !== "up") return;
+  if (controller.state === "down")
+    yield invalid([...at, "state"], `${link.name} cannot be up, since its controller ${controller.name} is down`);
+  for (const family of keepsIp(link, controller) ? [] : FAMILIES)
+    if (link[family]?.enabled) yield invalid([...at, family], `cannot be enabled on a port of ${controller.name}`);
+}
+
+/** Whether traffic sent into the link would come back to it, through ports and parents. */
+function isOwnFoundation(links: ReadonlyMap<string, Link>, start: Link): boolean {
+  const below = new Set([start]);
+  for (const link of below) {
+    const parent = links.get(parentOf(link) ?? "");
+    const next = [
+      ...(parent ? [parent] : []),
+      ...[...links.values()].filter((port) => port.controller === link.name && port.type !== "ovs-interface"),
+    ];
+    if (next.includes(start)) return true;
+    for (const one of next) below.add(one);
+  }
+  return false;
+}
+
+function checkFoundation(intents: Intents, links: ReadonlyMap<string, Link>, link: Link, at: FieldPath): void {
+  const name = parentOf(link) ?? link.veth?.peer;
+  const path = [...at, sectionOf(link), link.veth ? "peer" : "base-iface"];
+  if (name !== undefined && link.state === "up") {
+    const base = links.get(name);
+    if (intents.peek(name)?.state === "absent" || (base?.state === "down" && isVirtual(base)))
+      intents.faults.push(invalid(path, `${link.name} cannot be up, since ${name} is ${intents.peek(name)?.state}`));
+    else if (!base) intents.missing(name, path);
+  }
+  if (link.type !== "ovs-interface" && isOwnFoundation(links, link))
+    intents.faults.push(invalid(at, `${link.name} would stand on itself`));
+}
+
+/** Adds the faults that show only once a link is merged with the live state. */
+export function checkMerged(
+  intents: Intents,
+  links: ReadonlyMap<string, Link>,
+  link: Link,
+  { wanted, at }: Intent,
+): void {
+  const { faults } = intents;
+  for (const key of (link.type && NEEDED_TO_CREATE[link.type]) ?? [])
+    if (valueAt(link, [sectionOf(link), key]) === undefined)
+      faults.push(invalid([...at, sectionOf(link), key], `is required to create ${link.name}`));
+  checkFoundation(intents, links, link, at);
+  const { name, type, mtu, ipv6, "mac-vlan": macVlan, "link-aggregation": bond } = link;
+  const { miimon, arp_interval, fail_over_mac } = bond?.options ?? {};
+  const combined: Link = {
+    name,
+    type,
+    mtu,
+    ipv6: { enabled: ipv6?.enabled },
+    "mac-vlan": macVlan,
+    "mac-address": wanted["mac-address"],
+    "link-aggregation": bond && { mode: bond.mode, options: { miimon, arp_interval, fail_over_mac } },
+  };
+  faults.push(
+    ...nameFaults({ name, type, patch: link.patch }, at),
+    ...linkFaults(combined, at),
+    ...(wanted.mtu === undefined ? [] : mtuFaults(link, links.get(parentOf(link) ?? ""), at)),
+    ...bondFaults(link, wanted, at),
+    ...portFaults(link, link.controller ? links.get(intents.controllerKey(link.controller)) : undefined, at),
+  );
+}

@@ -1,0 +1,36 @@
+import { formatFault, formatPath } from "../../../kube/api/faults.ts";
+import { cidr, isVirtual } from "../../api/state/links.ts";
+import type { IpAddress, NetworkState } from "../../api/state/schema.ts";
+import type { Change } from "./changes.ts";
+import { type LinkEdit, planState } from "./plan.ts";
+
+function isTolerated({ path: [top, , key, inner], from, to }: Change, edit: LinkEdit | undefined): boolean {
+  if (top !== "interfaces" || !edit?.before) return false;
+  if (key === "link-aggregation") return inner === "options";
+  if (edit.wanted.state === "down") return !isVirtual(edit.before);
+  if ((key !== "ipv4" && key !== "ipv6") || inner !== "address" || edit.wanted[key]?.["allow-extra-address"] === false)
+    return false;
+  const present = new Set((from as IpAddress[] | undefined)?.map(cidr));
+  return ((to ?? []) as IpAddress[]).every((address) => present.has(cidr(address)));
+}
+
+const shown = (value: unknown) => (value === undefined ? "nothing" : JSON.stringify(value));
+
+/**
+ * How `live` falls short of `desired`, one line each; empty if it does not. Extra addresses, bond options and a NIC
+ * that stays up are tolerated, as is whatever `isPending` says will only be done later.
+ */
+export function verifyState(
+  desired: NetworkState,
+  live: NetworkState,
+  isPending: (change: Change) => boolean = () => false,
+): string[] {
+  const { faults, changes, links } = planState(desired, live);
+  const editOf = ({ path }: Change) =>
+    links.find(({ wanted }) => wanted.name === path[1] && wanted.type !== "ovs-bridge");
+  const unmet = changes.filter((change) => !isPending(change) && !isTolerated(change, editOf(change)));
+  return [
+    ...faults.map(formatFault),
+    ...unmet.map(({ path, from, to }) => `${formatPath(path)}: desired ${shown(to)}, found ${shown(from)}`),
+  ];
+}
