@@ -25,7 +25,9 @@ const bundles = await Promise.all([
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
   }),
+  build({ ...common, entryPoints: { "boot-agent": "src/boot/agent/main.ts" } }),
   build({ ...common, entryPoints: { "package-agent": "src/packages/agent/main.ts" } }),
 ]);
+cpSync("src/boot/builder/initrd", "dist/initrd", { recursive: true });
 cpSync("src/sandbox/host/guest", "dist/guest", { recursive: true });
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", bundledLicences(bundles.map((bundle) => bundle.metafile)));

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { bootImageCommand } from "./commands/boot-image.ts";
 import { claimsCommand } from "./commands/claims.ts";
 import { completionCommand } from "./commands/completion.ts";
 import { crdsCommand } from "./commands/crds.ts";
@@ -33,6 +34,7 @@ await runProgram([
   holdCommand(),
   releaseCommand(),
   maintainCommand(),
+  bootImageCommand(),
   operatorCommand(),
   crdsCommand(),
   manifestsCommand(),

@@ -4,6 +4,8 @@ export const API_ROOT = "/api/assisted-install/v2/infra-envs";
 
 /** Where the overlay puts the agent's settings. */
 export const SETTINGS_FILE = "/etc/slipway/agent.json";
+/** Only the boot image has it. */
+export const IMAGE_MARK_FILE = "/etc/slipway/boot-image";
 export const DEPLOY_METHODS_FOLDER = "/etc/slipway/deploy";
 
 /** The files of a base ISO. */

@@ -57,7 +57,7 @@ export type AgentPort = {
    *   it on fresh state, and store `bootId`. The same boot may ask twice. Another boot asking for a step that was
    *   begun means that the machine restarted in the middle; the agent remembers nothing, and runs it if you agree.
    * - `running`: false cancels the step.
-   * - A result: the agent sends it until it gets either answer. False keeps a `reboot` or `power-off` from acting.
+   * - A result: the agent sends it until it gets either answer. A `reboot` or `power-off` then acts on both.
    */
   report(caller: Caller, report: Report): Promise<boolean>;
   /** A `.tar.gz` of at most `MAX_LOG_BYTES`. */

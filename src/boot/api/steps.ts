@@ -48,7 +48,7 @@ export type StepAction =
     }
   /** Uploads a `.tar.gz` of the agent's and the kernel's logs. The agent also does so after any step that fails. */
   | { readonly type: "logs" }
-  /** These two report success first, and act once that is accepted. */
+  /** These two report success first, and act once the service has heard it. */
   | { readonly type: "reboot" }
   | { readonly type: "power-off" };
 

@@ -16,6 +16,8 @@ export const BASE_KERNEL_ARGUMENTS = [
   "quiet",
   "panic=30",
   "scsi_mod.scan=sync",
+  // The check fails by chance on a virtual machine whose host is busy.
+  "no_timer_check",
 ];
 
 /** With it, the initrd fetches the root filesystem instead of looking for it on the ISO. */

@@ -37,7 +37,9 @@ const streamOf = (chunks: AsyncGenerator<Uint8Array>) =>
         if (done) controller.close();
         else controller.enqueue(value);
       },
-      cancel: async () => void (await chunks.return(undefined)),
+      async cancel() {
+        await chunks.return(undefined);
+      },
     },
     // No file is opened for a body that nobody reads.
     { highWaterMark: 0 },

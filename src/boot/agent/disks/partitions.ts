@@ -1,0 +1,52 @@
+import { stat } from "node:fs/promises";
+import { run } from "../../program.ts";
+import type { Target } from "./device.ts";
+
+export type Partition = {
+  readonly node: string;
+  readonly number: number;
+  readonly offset: number;
+  readonly length: number;
+  readonly type: string;
+};
+export type Table = { readonly label: string; readonly sectorBytes: number; readonly partitions: readonly Partition[] };
+
+type Dump = {
+  label: string;
+  sectorsize: number;
+  partitions?: { node: string; start: number; size: number; type: string }[];
+};
+
+/** sfdisk would otherwise wait for udev, which the image does not have. */
+export const SFDISK = ["sfdisk", "--quiet", "--no-reread", "--no-tell-kernel"];
+
+export async function readTable({ name }: Pick<Target, "name">): Promise<Table | undefined> {
+  const output = await run(["sfdisk", "--json", name]).catch((error: Error) => {
+    if (!error.message.includes("does not contain a recognized partition table")) throw error;
+  });
+  if (!output) return undefined;
+  // Remarks on the table may come first.
+  const {
+    label,
+    sectorsize,
+    partitions = [],
+  } = (JSON.parse(output.slice(output.indexOf("{"))) as { partitiontable: Dump }).partitiontable;
+  return {
+    label,
+    sectorBytes: sectorsize,
+    partitions: partitions.map(({ node, start, size, type }) => ({
+      node,
+      number: Number(/\d+$/.exec(node)?.[0]),
+      offset: start * sectorsize,
+      length: size * sectorsize,
+      type: type.toLowerCase(),
+    })),
+  };
+}
+
+export async function tellKernel({ name }: Target): Promise<void> {
+  if ((await stat(name)).isBlockDevice()) await run(["blockdev", "--rereadpt", name]);
+}
+
+export const isSystemPartition = ({ type }: Partition): boolean =>
+  type === "ef" || type === "c12a7328-f81f-11d2-ba4b-00a0c93ec93b";

@@ -1,0 +1,94 @@
+import { createHash } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import type { ImageSource } from "../../api/steps.ts";
+import { type Digest, digestIn, digestOf } from "../../plan/checksums.ts";
+import { publicUrl, StepFailure } from "../../plan/failure.ts";
+import { get, readBody, type Route } from "../http.ts";
+import { locateInRegistry } from "./registry.ts";
+
+export type Download = {
+  readonly totalBytes: number | undefined;
+  /** It throws in place of ending unless all that it gave was the image. */
+  readonly chunks: AsyncGenerator<Buffer>;
+};
+
+/** Each call downloads the image from its start. */
+export type Source = () => Promise<Download>;
+
+const MAX_LISTING_MIB = 4;
+
+export async function openSource(image: ImageSource, route: Route): Promise<Source> {
+  if (image.url.startsWith("oci://")) {
+    const { url, digest, authorize } = await locateInRegistry(image, route).catch((cause: unknown) => {
+      throw cause instanceof StepFailure ? cause : new StepFailure("DownloadFailed", `cannot find ${image.url}`, cause);
+    });
+    return () => download(url, digest, () => authorize(url));
+  }
+  const url = webUrl(image.url);
+  const digest = await expectedDigest(image, url, route);
+  return () => download(url, digest, () => get(url, route));
+}
+
+function webUrl(text: string): URL {
+  if (/^https?:\/\//i.test(text) && URL.canParse(text)) return new URL(text);
+  throw new StepFailure("Unsupported", "the agent downloads only from http, https and oci URLs");
+}
+
+function requireOk(response: IncomingMessage): IncomingMessage {
+  if (response.statusCode === 200) return response;
+  response.destroy();
+  throw new Error(`HTTP ${response.statusCode}`);
+}
+
+async function expectedDigest(
+  { checksum = "", checksumType }: ImageSource,
+  imageUrl: URL,
+  route: Route,
+): Promise<Digest> {
+  if (!checksum.includes("://")) return digestOf(checksum, checksumType);
+  const url = webUrl(checksum);
+  const listing = await get(url, route)
+    .then((response) => readBody(requireOk(response), MAX_LISTING_MIB))
+    .catch((cause: unknown) => {
+      throw new StepFailure("ChecksumUnavailable", `cannot download the checksum file ${publicUrl(url)}`, cause);
+    });
+  const fileName = decodeURIComponent(imageUrl.pathname.split("/").at(-1) ?? "");
+  const digest = digestIn(listing.toString(), fileName, checksumType);
+  if (digest) return digest;
+  const kind = checksumType && checksumType !== "auto" ? `${checksumType} ` : "";
+  throw new StepFailure("ChecksumUnavailable", `${publicUrl(url)} has no ${kind}checksum for ${fileName}`);
+}
+
+async function download(url: URL, digest: Digest, request: () => Promise<IncomingMessage>): Promise<Download> {
+  const response = await request()
+    .then(requireOk)
+    .catch((cause: unknown) => {
+      throw new StepFailure("DownloadFailed", `cannot download ${publicUrl(url)}`, cause);
+    });
+  const totalBytes = Number(response.headers["content-length"]) || undefined;
+  async function* verified(): AsyncGenerator<Buffer> {
+    const hash = createHash(digest.algorithm);
+    let doneBytes = 0;
+    try {
+      for await (const chunk of response as AsyncIterable<Buffer>) {
+        hash.update(chunk);
+        doneBytes += chunk.length;
+        yield chunk;
+      }
+    } catch {
+      const extent = totalBytes ? `${doneBytes} of ${totalBytes}` : doneBytes;
+      throw new StepFailure(
+        "DownloadTruncated",
+        `the download of ${publicUrl(url)} was truncated after ${extent} bytes`,
+      );
+    }
+    const found = hash.digest("hex");
+    if (found !== digest.hex) {
+      throw new StepFailure(
+        "ChecksumMismatch",
+        `the ${digest.algorithm} checksum of ${publicUrl(url)} is ${found}, and ${digest.hex} was expected`,
+      );
+    }
+  }
+  return { totalBytes, chunks: verified() };
+}

@@ -1,0 +1,101 @@
+import { closeSync, existsSync, openSync, readSync, realpathSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import type { Disk } from "../../api/inventory.ts";
+import { bytesAt, namesIn, numberAt, pciAddressIn, textAt, tidy } from "./sysfs.ts";
+
+const DISK_NAME = /^((sd|vd|xvd|rssd)[a-z]+|nvme\d+n\d+|mmcblk\d+|md\d+)$/;
+
+/** `root` is empty but in tests. */
+export function listDisks(root: string): Disk[] {
+  return namesIn(`${root}/sys/block`)
+    .filter((name) => DISK_NAME.test(name) && numberAt(`${root}/sys/block/${name}/size`) > 0)
+    .map((name) => describe(root, name));
+}
+
+function describe(root: string, name: string): Disk {
+  const folder = realpathSync(`${root}/sys/block/${name}`);
+  const common = {
+    name: `/dev/${name}`,
+    sizeBytes: numberAt(`${folder}/size`) * 512,
+    rotational: numberAt(`${folder}/queue/rotational`) === 1,
+    bootable: hasBootSector(`${root}/dev/${name}`),
+  };
+  if (name.startsWith("md")) {
+    const members = namesIn(`${folder}/slaves`).map((member) => {
+      const path = realpathSync(`${folder}/slaves/${member}`);
+      return `/dev/${basename(existsSync(`${path}/partition`) ? dirname(path) : path)}`;
+    });
+    return { ...common, type: "RAID", removable: false, readOnly: false, serial: textAt(`${folder}/md/uuid`), members };
+  }
+  const serialPage = bytesAt(`${folder}/device/vpd_pg80`)?.toString("utf8", 4);
+  const serial = textAt(`${folder}/serial`) ?? textAt(`${folder}/device/serial`) ?? tidy(serialPage);
+  const names = worldWideNames(textAt(`${folder}/wwid`) ?? textAt(`${folder}/device/wwid`) ?? "");
+  const hctl = folder.split("/").findLast((part) => /^\d+:\d+:\d+:\d+$/.test(part));
+  const [path, id] = [pathOf(folder, hctl), idOf(name, names.wwnWithExtension, serial)];
+  const flashType = name.startsWith("nvme") ? "NVME" : "SSD";
+  return {
+    ...common,
+    type: common.rotational ? "HDD" : flashType,
+    // Some controllers mark every disk in a hot-swap bay as removable, so the bus counts too.
+    removable: /\/usb\d/.test(folder) || (numberAt(`${folder}/removable`) === 1 && !names.wwn),
+    readOnly: numberAt(`${folder}/ro`) === 1,
+    model: textAt(`${folder}/device/model`),
+    vendor: textAt(`${folder}/device/vendor`),
+    serial,
+    ...names,
+    hctl,
+    byPath: path && `/dev/disk/by-path/${path}`,
+    byId: id && `/dev/disk/by-id/${id}`.slice(0, 512),
+  };
+}
+
+function hasBootSector(device: string): boolean {
+  const mark = Buffer.alloc(2);
+  try {
+    const file = openSync(device, "r");
+    try {
+      readSync(file, mark, 0, 2, 510);
+    } finally {
+      closeSync(file);
+    }
+  } catch {
+    // A failing disk is still listed.
+  }
+  return mark.readUInt16LE() === 0xaa55;
+}
+
+/** As udev spells them. */
+function worldWideNames(wwid: string): Pick<Disk, "wwn" | "wwnWithExtension" | "wwnVendorExtension"> {
+  const [, name, extension = ""] = /^naa\.([0-9a-f]{16})([0-9a-f]{16})?$/.exec(wwid) ?? [];
+  if (!name) return /^(eui|uuid|nvme)\./.test(wwid) ? { wwn: wwid, wwnWithExtension: wwid } : {};
+  return {
+    wwn: `0x${name}`,
+    wwnWithExtension: `0x${name}${extension}`,
+    ...(extension && { wwnVendorExtension: `0x${extension}` }),
+  };
+}
+
+function idOf(name: string, wwn: string | undefined, serial: string | undefined): string | undefined {
+  if (wwn) return `${name.startsWith("nvme") ? "nvme" : "wwn"}-${wwn}`;
+  return name.startsWith("vd") && serial ? `virtio-${serial}` : undefined;
+}
+
+/** udev's name for where the disk is plugged in. Undefined on a bus whose scheme we do not know. */
+function pathOf(folder: string, hctl: string | undefined): string | undefined {
+  const [controller] = namesIn(`${folder}/device`).filter((name) => /^nvme\d+$/.test(name));
+  // With multipath, an NVMe namespace hangs below its subsystem and not below a controller.
+  const pci = pciAddressIn(controller ? realpathSync(`${folder}/device/${controller}`) : folder);
+  if (!pci || /\/(usb\d|session\d|rport-)/.test(folder)) return undefined;
+  if (basename(folder).startsWith("nvme")) return `pci-${pci}-nvme-${numberAt(`${folder}/nsid`)}`;
+  if (!hctl) return `pci-${pci}`;
+  const [, channel, target, lun] = hctl.split(":");
+  const [, ataFolder, ata] = /^(.*\/(ata\d+))\//.exec(folder) ?? [];
+  if (ata)
+    return `pci-${pci}-ata-${numberAt(`${ataFolder}/ata_port/${ata}/port_no`)}${target === "0" ? "" : `.${target}`}`;
+  const [, port, end] = /^(.*)\/(end_device-[\d:]+)\//.exec(folder) ?? [];
+  if (!port) return `pci-${pci}-scsi-0:${channel}:${target}:${lun}`;
+  const phy = textAt(`${port}/${end}/sas_device/${end}/phy_identifier`);
+  const expander = basename(dirname(port));
+  const address = textAt(`${dirname(port)}/sas_device/${expander}/sas_address`);
+  return `pci-${pci}-sas-${address ? `exp${address}-` : ""}phy${phy}-lun-${lun}`;
+}

@@ -1,0 +1,48 @@
+import { existsSync } from "node:fs";
+import { copyFile, cp, lstat, mkdir, readdir, readFile, readlink, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { type CpioEntry, cpioOf } from "../images/cpio.ts";
+
+/** A folder that becomes one of the image's filesystems. */
+export class Tree {
+  readonly root: string;
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  has(path: string): boolean {
+    return existsSync(join(this.root, path));
+  }
+
+  /** Where `path` is on this machine, with its folder made. */
+  async place(path: string): Promise<string> {
+    await mkdir(dirname(join(this.root, path)), { recursive: true });
+    return join(this.root, path);
+  }
+
+  async copy(source: string, path: string): Promise<void> {
+    await copyFile(source, await this.place(path));
+  }
+
+  async copyFolder(source: string): Promise<void> {
+    await cp(source, this.root, { recursive: true, verbatimSymlinks: true });
+  }
+
+  async write(path: string, content: string | Uint8Array): Promise<void> {
+    await writeFile(await this.place(path), content);
+  }
+
+  async toCpio(): Promise<Buffer> {
+    const entries: CpioEntry[] = [];
+    for (const path of await readdir(this.root, { recursive: true })) {
+      const source = join(this.root, path);
+      const stats = await lstat(source);
+      let content: Uint8Array = Buffer.alloc(0);
+      if (stats.isSymbolicLink()) content = await readlink(source, "buffer");
+      if (stats.isFile()) content = await readFile(source);
+      entries.push({ path, mode: stats.mode & ~0o022, content });
+    }
+    return cpioOf(entries);
+  }
+}

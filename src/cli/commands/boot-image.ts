@@ -1,0 +1,48 @@
+import { access, constants, opendir, stat } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { Command, Option } from "commander";
+import { repeated } from "../arguments.ts";
+import { print, printNote } from "../terminal.ts";
+
+type Flags = { drivers: "server" | "virtual"; include?: string[] };
+
+const blaming = (message: string) => (cause: unknown) => {
+  throw new Error(message, { cause });
+};
+
+export function bootImageCommand(): Command {
+  return new Command("boot-image")
+    .description("Build the ISO from which machines are discovered, inspected and installed")
+    .argument("[file]", "where to write it", "slipway-boot.iso")
+    .addOption(
+      new Option("--drivers <set>", "`virtual` makes a smaller image, for QEMU and KVM only")
+        .choices(["server", "virtual"])
+        .default("server"),
+    )
+    .option(
+      "--include <dir>",
+      "a folder to add to the initrd, with firmware or deploy methods; may be repeated",
+      repeated,
+    )
+    .action(async (file: string, { drivers, include = [] }: Flags) => {
+      const { buildBootImage } = await import("../../boot/builder/build.ts");
+      const { installedFile } = await import("../../sandbox/installed.ts");
+      const { cacheFolder } = await import("../../sandbox/programs.ts");
+      const output = resolve(file);
+      await access(dirname(output), constants.W_OK).catch(blaming(`cannot write ${file}`));
+      const existing = await stat(output).catch(() => undefined);
+      if (existing && !existing.isFile()) throw new Error(`cannot write ${file}: it is not a regular file`);
+      for (const folder of include) await (await opendir(folder).catch(blaming("--include"))).close();
+
+      const { kernelVersion } = await buildBootImage({
+        output,
+        drivers,
+        include,
+        cache: join(cacheFolder(process.env), "boot-image"),
+        agent: installedFile("dist/boot-agent.js"),
+        scripts: installedFile("dist/initrd"),
+        note: printNote,
+      });
+      print(`Wrote ${file}: ${Math.ceil((await stat(output)).size / 2 ** 20)} MiB, Linux ${kernelVersion}`);
+    });
+}
