@@ -20,6 +20,10 @@ COPY --from=build /src/dist/package-agent.js /opt/slipway/package-agent.mjs
 ENTRYPOINT ["/usr/local/bin/node", "/opt/slipway/package-agent.mjs"]
 
 FROM ${BASE} AS operator
+# For BMCs that speak only IPMI. A BASE without apt-get must bring it along.
+RUN command -v ipmitool || { apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends ipmitool \
+    && rm -rf /var/lib/apt/lists/*; }
 COPY LICENSE package.json /opt/slipway/
 COPY --from=build /src/dist /opt/slipway/dist
 USER 65532:65532

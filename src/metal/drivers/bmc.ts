@@ -1,5 +1,5 @@
-import { BmcError } from "./bmc-error.ts";
 import { type Bmc, BMC_DEFAULTS, type BmcOptions, type BmcTarget } from "./bmc-port.ts";
+import { IpmiBmc } from "./ipmi/ipmi-bmc.ts";
 import { RedfishBmc } from "./redfish/redfish-bmc.ts";
 
 export * from "./bmc-error.ts";
@@ -9,6 +9,7 @@ export * from "./bmc-port.ts";
 export function connectBmc(target: BmcTarget, options: BmcOptions = {}): Bmc {
   const { address } = target;
   const { timeoutMs = BMC_DEFAULTS.timeoutMs, pauseMs = BMC_DEFAULTS.pauseMs } = options;
-  if (address.protocol === "redfish") return new RedfishBmc({ ...target, address }, { timeoutMs, pauseMs });
-  throw new BmcError("unsupported", `there is no driver for ${address.protocol}`);
+  return address.protocol === "redfish"
+    ? new RedfishBmc({ ...target, address }, { timeoutMs, pauseMs })
+    : new IpmiBmc({ ...target, address }, { timeoutMs, pauseMs });
 }

@@ -10,6 +10,8 @@ export type Question = {
   readonly headers: Readonly<Record<string, string>>;
   readonly body?: unknown;
   readonly verifyCertificate: boolean;
+  /** PEM, trusted in place of the usual authorities. */
+  readonly ca?: string | undefined;
   /** For everything, from the connection to the last byte. */
   readonly timeoutMs: number;
   /** After decompression. */
@@ -54,7 +56,7 @@ export async function exchange(question: Question): Promise<Answer> {
 }
 
 function send(question: Question, signal: AbortSignal, agents: typeof READERS): Promise<IncomingMessage> {
-  const { url, method, body } = question;
+  const { url, method, body, ca } = question;
   const payload = body === undefined ? undefined : JSON.stringify(body);
   const headers = {
     Accept: "application/json",
@@ -65,7 +67,11 @@ function send(question: Question, signal: AbortSignal, agents: typeof READERS): 
     const common = { method, headers, signal };
     const request =
       url.protocol === "https:"
-        ? requestHttps(url, { ...common, agent: agents.https, rejectUnauthorized: question.verifyCertificate })
+        ? requestHttps(url, {
+            ...common,
+            ...(ca ? { ca, agent: false } : { agent: agents.https }),
+            rejectUnauthorized: question.verifyCertificate,
+          })
         : requestHttp(url, { ...common, agent: agents.http });
     let answered = false;
     request.on("response", (response) => {

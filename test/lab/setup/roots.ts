@@ -16,8 +16,11 @@ const REVISION = 1;
 const SUITE = "bookworm";
 const NODE_PACKAGES =
   "systemd,systemd-sysv,dbus,containerd,runc,containernetworking-plugins,iptables,iproute2,procps,kmod";
-/** Of what the official slim image has, the part that the Containerfile relies on. */
-const BASE_PACKAGES = "base-files,dash,coreutils,grep,util-linux,busybox-static";
+/**
+ * Of what the official slim image has, the part that the Containerfile relies on, and ipmitool, since there is no apt-get
+ * to fetch it with. usr-is-merged keeps ipmitool from bringing Perl.
+ */
+const BASE_PACKAGES = "base-files,dash,coreutils,grep,util-linux,busybox-static,ipmitool,usr-is-merged";
 
 /** A node's root, owned by the ids of a node's user namespace. */
 export const nodeImage = (): Promise<string> =>
