@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { bootImageCommand } from "./commands/boot-image.ts";
+import { bmcCommand } from "./commands/bmc.ts";
 import { claimsCommand } from "./commands/claims.ts";
 import { completionCommand } from "./commands/completion.ts";
 import { crdsCommand } from "./commands/crds.ts";
@@ -35,6 +36,7 @@ await runProgram([
   releaseCommand(),
   maintainCommand(),
   bootImageCommand(),
+  bmcCommand(),
   operatorCommand(),
   crdsCommand(),
   manifestsCommand(),
