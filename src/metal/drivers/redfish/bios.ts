@@ -2,7 +2,7 @@ import { isRecord } from "../../../kube/api/record.ts";
 import { BmcError } from "../bmc-error.ts";
 import type { BiosAttribute } from "../bmc-port.ts";
 import { scheduleDellJob } from "./dell.ts";
-import { at, lastSegment, linkAt, listAt, stringAt, stringsAt, withoutUndefined } from "./fields.ts";
+import { at, lastSegment, linkAt, listAt, stringAt, stringsAt, withoutUndefined } from "../json-fields.ts";
 import { isRefusal } from "./refusal.ts";
 import type { Resource, Visit } from "./visit.ts";
 

@@ -1,7 +1,7 @@
 import { BmcError } from "../bmc-error.ts";
 import type { BootSource } from "../bmc-port.ts";
 import { setDellFirstBoot } from "./dell.ts";
-import { at, linkAt, stringAt, stringsAt } from "./fields.ts";
+import { at, linkAt, stringAt, stringsAt } from "../json-fields.ts";
 import { isRefusal } from "./refusal.ts";
 import type { Resource, Visit } from "./visit.ts";
 

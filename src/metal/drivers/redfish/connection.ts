@@ -4,7 +4,7 @@ import type { RedfishAddress } from "../../api/address.ts";
 import { BmcError } from "../bmc-error.ts";
 import type { BmcTarget, BmcTiming } from "../bmc-port.ts";
 import { type Answer, AnswerTooLarge, exchange } from "../http-exchange.ts";
-import { linkAt } from "./fields.ts";
+import { linkAt } from "../json-fields.ts";
 import { Refusal } from "./refusal.ts";
 
 export const SERVICE_ROOT = "/redfish/v1/";

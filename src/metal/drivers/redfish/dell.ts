@@ -1,6 +1,6 @@
 // What an iDRAC needs beyond Redfish. Each does nothing on a BMC whose manager lacks Dell's links.
 import type { BootSource } from "../bmc-port.ts";
-import { at, lastSegment, linkAt, linksAt, stringAt } from "./fields.ts";
+import { at, lastSegment, linkAt, linksAt, stringAt } from "../json-fields.ts";
 import { isRefusal } from "./refusal.ts";
 import { managersOf } from "./system.ts";
 import type { Resource, Visit } from "./visit.ts";

@@ -1,6 +1,6 @@
 import { BmcError, isBmcError } from "../bmc-error.ts";
 import type { EventSubscription } from "../bmc-port.ts";
-import { lastSegment, linkAt } from "./fields.ts";
+import { lastSegment, linkAt } from "../json-fields.ts";
 import { isRefusal } from "./refusal.ts";
 import type { Resource, Visit } from "./visit.ts";
 

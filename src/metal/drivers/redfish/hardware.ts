@@ -1,6 +1,6 @@
 // Redfish's descriptions of parts, as the fields of `status.hardware`.
 import type { Cpu, Disk, Nic } from "../../api/hardware.ts";
-import { amountAt, at, listAt, textAt, withoutUndefined } from "./fields.ts";
+import { amountAt, at, listAt, textAt, withoutUndefined } from "../json-fields.ts";
 
 const ARCHITECTURES = new Map<unknown, string>([
   ["x86-64", "x86_64"],

@@ -1,7 +1,7 @@
 import type { Disk, Hardware } from "../../api/hardware.ts";
 import { isBmcError } from "../bmc-error.ts";
 import type { Inventory } from "../bmc-port.ts";
-import { amountAt, isPresent, linkAt, linkKey, linksAt, listAt, textAt, withoutUndefined } from "./fields.ts";
+import { amountAt, isPresent, linkAt, linkKey, linksAt, listAt, textAt, withoutUndefined } from "../json-fields.ts";
 import { cpuOf, diskOf, nicsOf, total } from "./hardware.ts";
 import type { Resource, Visit } from "./visit.ts";
 

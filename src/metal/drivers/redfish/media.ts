@@ -1,5 +1,5 @@
 import { BmcError, isBmcError } from "../bmc-error.ts";
-import { linkAt, stringAt, stringsAt } from "./fields.ts";
+import { linkAt, stringAt, stringsAt } from "../json-fields.ts";
 import { isRefusal } from "./refusal.ts";
 import { managersOf } from "./system.ts";
 import type { Resource, Visit } from "./visit.ts";

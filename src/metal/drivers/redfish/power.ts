@@ -1,6 +1,6 @@
 import { BmcError, isBmcError } from "../bmc-error.ts";
 import type { BmcState, PowerAction, PowerState } from "../bmc-port.ts";
-import { at, listAt, stringAt, stringsAt } from "./fields.ts";
+import { at, listAt, stringAt, stringsAt } from "../json-fields.ts";
 import { isRefusal } from "./refusal.ts";
 import type { Resource, Visit } from "./visit.ts";
 

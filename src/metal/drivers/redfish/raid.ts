@@ -1,6 +1,6 @@
 import { BmcError } from "../bmc-error.ts";
 import type { RaidVolume } from "../bmc-port.ts";
-import { amountAt, at, isPresent, linkAt, linkKey, linksAt, listAt, stringAt, stringsAt } from "./fields.ts";
+import { amountAt, at, isPresent, linkAt, linkKey, linksAt, listAt, stringAt, stringsAt } from "../json-fields.ts";
 import { diskOf } from "./hardware.ts";
 import { layOut, type PlacedVolume, type RaidController } from "./raid-layout.ts";
 import type { Resource, Visit } from "./visit.ts";

@@ -1,6 +1,6 @@
 import { BmcError, type BmcFailure } from "../bmc-error.ts";
 import { type Answer, withoutSecrets } from "../http-exchange.ts";
-import { at, stringAt, stringsAt } from "./fields.ts";
+import { at, stringAt, stringsAt } from "../json-fields.ts";
 
 const BUSY =
   /SYS518|InvalidOperationForSystemState|UnableToModifyDuringSystemPOST|ServiceTemporarilyUnavailable|SessionLimitExceeded/;

@@ -1,5 +1,5 @@
 import { BmcError } from "../bmc-error.ts";
-import { linkAt, linkKey, linksAt, stringAt } from "./fields.ts";
+import { linkAt, linkKey, linksAt, stringAt } from "../json-fields.ts";
 import type { Resource, Visit } from "./visit.ts";
 
 /** Never guesses among several: the wrong one would be powered off and erased. */

@@ -2,7 +2,7 @@ import { isRecord } from "../../../kube/api/record.ts";
 import { BmcError } from "../bmc-error.ts";
 import { type Answer, withoutSecrets } from "../http-exchange.ts";
 import { type Connection, type Limit, type Request, SERVICE_ROOT } from "./connection.ts";
-import { at, linkAt, linkKey, linksAt, listAt, stringAt } from "./fields.ts";
+import { at, linkAt, linkKey, linksAt, listAt, stringAt } from "../json-fields.ts";
 import { isRefusal, messagesOf } from "./refusal.ts";
 
 export type Resource = { readonly link: string; readonly body: Record<string, unknown>; readonly etag?: string };

@@ -1,5 +1,5 @@
-// Any field of a BMC's answer may be missing, null or of another type. These read one as undefined in all three cases.
-import { isRecord } from "../../../kube/api/record.ts";
+// Any field of an answer from a BMC or from Ironic may be missing, null or of another type. These read one as undefined in all three cases.
+import { isRecord } from "../../kube/api/record.ts";
 
 const MAX_TEXT_LENGTH = 256;
 

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { BmcError } from "../bmc-error.ts";
+import type { Ironic } from "./client.ts";
+
+const text = z.string().nullish();
+const fields = z.record(z.string(), z.unknown());
+
+const nodeSchema = z.object({
+  uuid: z.string(),
+  name: text,
+  driver: z.string(),
+  driver_info: fields,
+  properties: fields,
+  extra: fields,
+  created_at: z.string(),
+  provision_state: z.string(),
+  target_provision_state: text,
+  provision_updated_at: text,
+  power_state: text,
+  target_power_state: text,
+  last_error: text,
+  maintenance: z.boolean(),
+  maintenance_reason: text,
+  fault: text,
+});
+
+export type IronicNode = z.infer<typeof nodeSchema>;
+
+export type Patch = { op: "add" | "remove"; path: string; value?: unknown };
+
+export const set = (path: string, value: unknown): Patch => ({ op: "add", path, value });
+
+/** Back to Ironic's default. */
+export const reset = (path: string): Patch => ({ op: "remove", path });
+
+export const pathOf = ({ uuid }: { uuid: string }): string => `/nodes/${encodeURIComponent(uuid)}`;
+
+export function parseNode(json: unknown): IronicNode {
+  const { data, error } = nodeSchema.safeParse(json);
+  if (data) return data;
+  throw new BmcError("failed", `Ironic's node has no valid ${error.issues[0]?.path.join(".") || "content"}`);
+}
+
+export async function readNode(ironic: Ironic, idOrName: string): Promise<IronicNode | undefined> {
+  const json = await ironic.find(`${pathOf({ uuid: idOrName })}?fields=${Object.keys(nodeSchema.shape).join()}`);
+  return json === undefined ? undefined : parseNode(json);
+}
+
+/** By the time it resolves, the node has left its state. */
+export async function moveNode(ironic: Ironic, node: IronicNode, target: string, more: object = {}): Promise<void> {
+  await ironic.send("PUT", `${pathOf(node)}/states/provision`, { target, ...more });
+}
+
+/** States that Ironic leaves by itself, and in which it takes no order. */
+export const isMoving = ({ provision_state }: IronicNode): boolean => provision_state.endsWith("ing");
+
+/** States in which Ironic waits for its agent. */
+export const isWaiting = ({ provision_state }: IronicNode): boolean => provision_state.includes("wait");

@@ -1,0 +1,82 @@
+import { BmcError } from "../bmc-error.ts";
+import type { BmcState, PowerAction } from "../bmc-port.ts";
+import type { Machine, Provisioner } from "../provisioner.ts";
+import { hasStatus, type Ironic, IronicClient, type IronicOptions } from "./client.ts";
+import { forgetNode } from "./enrolment.ts";
+import { advanceJob } from "./jobs.ts";
+import { type IronicNode, pathOf } from "./node.ts";
+import { readBios } from "./readings.ts";
+import { Registrar } from "./registrar.ts";
+import { subscribe, unsubscribe } from "./subscriptions.ts";
+
+const POWER_TARGETS = { on: "power on", off: "power off", "soft-off": "soft power off", reboot: "rebooting" };
+const SOFT_OFF_SECONDS = 180;
+
+/** Has an existing Ironic do the work. Its database may be lost at any time. `pollMs`: how often a job's node is read. */
+export function ironicProvisioner(options: IronicOptions & { readonly pollMs?: number | undefined }): Provisioner {
+  const client = new IronicClient(options);
+  const registrar = new Registrar();
+  const open = ({ bmc }: Machine, signal: AbortSignal, secrets: string[] = []) =>
+    client.open(signal, [bmc.credentials.password, ...secrets]);
+  const withNode = async <T>(
+    ironic: Ironic,
+    machine: Machine,
+    work: (ironic: Ironic, node: IronicNode) => Promise<T>,
+  ) => work(ironic, await registrar.enrolled(ironic, machine));
+
+  return {
+    async register(machine, signal) {
+      return { id: (await registrar.register(open(machine, signal), machine)).uuid };
+    },
+    async state(machine, signal) {
+      const ironic = open(machine, signal);
+      return stateOf(ironic, await registrar.adopted(ironic, machine));
+    },
+    setPower: (machine, action, signal) =>
+      withNode(open(machine, signal), machine, (ironic, node) => setPower(ironic, node, action)),
+    advance: (machine, job, context) =>
+      withNode(open(machine, context.signal), machine, (ironic, node) =>
+        advanceJob({ ironic, node, machine, job, context }, options.pollMs ?? 3000),
+      ),
+    async forget(host, signal) {
+      await forgetNode(client.open(signal), host);
+      registrar.forget(host.uid);
+    },
+    async biosSettings(machine, signal) {
+      const settings = await withNode(open(machine, signal), machine, readBios);
+      return Object.fromEntries(settings.map(({ name, value }) => [name, value]));
+    },
+    async biosRegistry(machine, signal) {
+      const settings = await withNode(open(machine, signal), machine, readBios);
+      return Object.fromEntries(
+        settings.filter(({ rules }) => rules.attribute_type).map(({ name, rules }) => [name, rules]),
+      );
+    },
+    subscribe: (machine, subscription, signal) =>
+      withNode(open(machine, signal, Object.values(subscription.headers ?? {})), machine, (ironic, node) =>
+        subscribe(ironic, node, subscription),
+      ),
+    unsubscribe: (machine, id, signal) =>
+      withNode(open(machine, signal), machine, (ironic, node) => unsubscribe(ironic, node, id)),
+  };
+}
+
+/** Ironic's record, which it compares with the BMC about once a minute. */
+function stateOf(ironic: Ironic, node: IronicNode): BmcState {
+  if (node.fault === "power failure" || !(node.power_state === "power on" || node.power_state === "power off")) {
+    const why = ironic.quote(node.maintenance_reason ?? node.last_error ?? "it gives no reason");
+    throw new BmcError("unreachable", `Ironic cannot read the power state: ${why}`);
+  }
+  const isOn = node.power_state === "power on";
+  if (!node.target_power_state || node.target_power_state === node.power_state) return { power: isOn ? "On" : "Off" };
+  return { power: isOn ? "PoweringOff" : "PoweringOn" };
+}
+
+async function setPower(ironic: Ironic, node: IronicNode, action: PowerAction): Promise<void> {
+  const target = POWER_TARGETS[action];
+  if (action !== "off" && node.target_power_state === target.replace("soft ", "")) return;
+  const body = { target, ...(action === "soft-off" && { timeout: SOFT_OFF_SECONDS }) };
+  await ironic.send("PUT", `${pathOf(node)}/states/power`, body).catch((error: unknown) => {
+    throw action === "soft-off" && hasStatus(error, 400) ? new BmcError("unsupported", error.message) : error;
+  });
+}
