@@ -25,6 +25,7 @@ const ROUTES = [systemRoutes, serviceRoutes, biosRoutes, mediaRoutes, partRoutes
     pattern: new RegExp(`^${ROOT}${route.path.replaceAll(".", "\\.").replaceAll(/\{(\w+)\}/g, "(?<$1>[^/]+)")}$`, "i"),
   }));
 
+const METHODS = ["GET", "PATCH", "POST", "DELETE"];
 const SESSION_USES = 3;
 
 /** What a BMC says to one request. */
@@ -48,7 +49,7 @@ export function responder(service: Service): (asked: Asked) => Promise<Reply> {
     const isLogin = method === "POST" && path.toLowerCase() === `${ROOT}${SESSIONS}`.toLowerCase();
     if (!isLogin && path !== ROOT) authenticate(service, headers);
     const { route, call } = match(service, asked);
-    if (method === "GET" && route.GET) return read(route.GET(call), call, headers);
+    if (method === "GET" && route.GET) return read(route, route.GET(call), call, headers);
     const change = method === "PATCH" || method === "POST" || method === "DELETE" ? route[method] : undefined;
     if (!change) throw new Refusal(405, "OperationNotAllowed", `${method} is not allowed here.`);
     if (method === "PATCH" && route.GET) checkTag(call, tagOf(route.GET(call)), headers["if-match"]);
@@ -96,14 +97,18 @@ function parse(text: string): Json {
 
 const tagOf = (body: Json) => `"${createHash("md5").update(JSON.stringify(body)).digest("hex").slice(0, 12)}"`;
 
-function read(body: Json, { has, path }: Call, headers: IncomingHttpHeaders): Reply {
+function read(route: Route, body: Json, { has, path }: Call, headers: IncomingHttpHeaders): Reply {
   const compressed = has("compresses") && headers["accept-encoding"] !== "identity";
   const tag = tagOf(body);
   const etag = has("etagEmpty") ? "" : compressed ? `W/${tag.slice(0, -1)}-gzip"` : has("etagWeak") ? `W/${tag}` : tag;
   return {
     status: 200,
     body: { "@odata.id": path, ...body },
-    headers: { etag, ...(compressed && { "content-encoding": "gzip" }) },
+    headers: {
+      etag,
+      allow: METHODS.filter((method) => method in route).join(", "),
+      ...(compressed && { "content-encoding": "gzip" }),
+    },
   };
 }
 

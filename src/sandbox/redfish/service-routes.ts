@@ -181,7 +181,11 @@ const eventRoutes: Route[] = [
   {
     path: "/EventService",
     GET: () =>
-      resource("EventService.v1_5_0", "EventService", { ServiceEnabled: true, Subscriptions: link(SUBSCRIPTIONS) }),
+      resource("EventService.v1_5_0", "EventService", {
+        ServiceEnabled: true,
+        Subscriptions: link(SUBSCRIPTIONS),
+        Actions: { Oem: {} },
+      }),
   },
   {
     path: SUBSCRIPTIONS,

@@ -42,7 +42,7 @@ export function parseNode(json: unknown): IronicNode {
 }
 
 export async function readNode(ironic: Ironic, idOrName: string): Promise<IronicNode | undefined> {
-  const json = await ironic.find(`${pathOf({ uuid: idOrName })}?fields=${Object.keys(nodeSchema.shape).join()}`);
+  const json = await ironic.find(pathOf({ uuid: idOrName }));
   return json === undefined ? undefined : parseNode(json);
 }
 

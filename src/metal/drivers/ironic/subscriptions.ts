@@ -12,7 +12,8 @@ const listIds = async (ironic: Ironic, node: IronicNode) =>
 export async function subscribe(ironic: Ironic, node: IronicNode, wanted: EventSubscription): Promise<string> {
   const { destination, context = "", headers = {} } = wanted;
   for (const id of await listIds(ironic, node)) {
-    const found = await ironic.send("GET", `${passthru(node, "get_subscription")}&id=${encodeURIComponent(id)}`);
+    // Ironic takes the id only in a body, even with GET.
+    const found = await ironic.send("GET", passthru(node, "get_subscription"), { id });
     if (at(found, "Destination") === destination && (at(found, "Context") ?? "") === context) return id;
   }
   const made = await ironic.send("POST", passthru(node, "create_subscription"), {

@@ -13,8 +13,10 @@ const ARCHITECTURES = new Map<unknown, string>([
   ["RV64", "riscv64"],
 ]);
 
-export const total = (amounts: (number | undefined)[]): number | undefined =>
-  Math.round(amounts.reduce<number>((sum, amount) => sum + (amount ?? 0), 0)) || undefined;
+export function total(amounts: (number | undefined)[]): number | undefined {
+  const sum = Math.round(amounts.reduce<number>((soFar, amount) => soFar + (amount ?? 0), 0));
+  return sum > 0 && Number.isSafeInteger(sum) ? sum : undefined;
+}
 
 /** `whole`: every processor could be read. A count of only some would be wrong, so it is then the summary's or none. */
 export function cpuOf(system: unknown, processors: unknown[], whole: boolean): Cpu {

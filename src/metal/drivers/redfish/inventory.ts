@@ -99,7 +99,7 @@ export async function readInventory(visit: Visit, system: Resource): Promise<Inv
 
 async function readMemory(survey: Survey, system: unknown): Promise<number | undefined> {
   const gibibytes = amountAt(system, "MemorySummary", "TotalSystemMemoryGiB");
-  if (gibibytes) return Math.round(gibibytes * 1024);
+  if (gibibytes) return total([gibibytes * 1024]);
   const modules = await survey.collection("Memory");
   // A sum of only some modules would be wrong.
   return survey.warnings.length > 0 ? undefined : total(modules.map((module) => amountAt(module, "CapacityMiB")));

@@ -1,0 +1,183 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { createAuthority } from "../../../sandbox/authority.ts";
+import { changesOf, connect, emulated, failure, ISO } from "./redfish.fixtures.ts";
+
+const SYSTEM = "/Systems/1";
+const wrongPassword = { credentials: { username: "admin", password: "a-wrong-guess" } };
+const answering = (body) => ({ status: 200, body });
+
+async function serving(listener) {
+  const server = createServer(listener).listen(0, "127.0.0.1");
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  await once(server, "listening");
+  return `redfish+http://127.0.0.1:${server.address().port}/redfish/v1${SYSTEM}`;
+}
+
+test("a poll costs one request, even if the address names no system", async () => {
+  const { emulator } = await emulated();
+  const bmc = connect(emulator, { address: `redfish+${emulator.origin}` });
+  await bmc.state();
+  emulator.requests.length = 0;
+  emulator.system.health = "Critical";
+  expect(await bmc.state()).toEqual({ power: "Off", health: "Critical" });
+  expect(emulator.requests).toHaveLength(1);
+});
+
+test.for([
+  {
+    name: "several systems",
+    quirks: ["gpuBaseboard", "paged"],
+    path: "",
+    says: /2 systems.*HGX_Baseboard_0, .*Systems\/1/,
+  },
+  { name: "no such system", path: "/redfish/v1/Systems/9", says: /GET \/redfish\/v1\/Systems\/9 got HTTP 404/ },
+  { name: "a manager", path: "/redfish/v1/Managers/1", says: /not a computer system/ },
+])("refuses an address of $name", async ({ quirks, path, says }) => {
+  const { emulator } = await emulated({ quirks });
+  const bmc = connect(emulator, { address: `redfish+${emulator.origin}${path}` });
+  await expect(bmc.setPower("on")).rejects.toMatchObject(failure("failed", says));
+  expect(changesOf(emulator)).toEqual([]);
+});
+
+describe("credentials", () => {
+  test("a wrong password is sent once", async () => {
+    const { emulator } = await emulated();
+    await expect(connect(emulator, wrongPassword).inventory()).rejects.toMatchObject(
+      failure("credentials", /rejected/),
+    );
+    expect(emulator.requests).toHaveLength(1);
+  });
+
+  test("a wrong password opens no session", async () => {
+    const { emulator } = await emulated({ quirks: ["sessionsOnly"] });
+    await expect(connect(emulator, wrongPassword).state()).rejects.toMatchObject(failure("credentials", /rejected/));
+    expect(changesOf(emulator)).toHaveLength(1);
+  });
+
+  test("calls at the same time share one session, which close ends", async () => {
+    const { emulator, bmc } = await emulated({ quirks: ["sessionsOnly"] });
+    await Promise.all([bmc.state(), bmc.inventory(), bmc.biosSettings()]);
+    expect(emulator.sessions.size).toBe(1);
+    await bmc.close();
+    expect(emulator.sessions.size).toBe(0);
+  });
+
+  test("a BMC that is out of sessions is busy, and is asked again later", async () => {
+    const { emulator, bmc } = await emulated({ quirks: ["sessionsOnly", "sessionsExhausted"] });
+    await expect(bmc.state()).rejects.toMatchObject(failure("busy", /SessionLimitExceeded/));
+    emulator.quirks.delete("sessionsExhausted");
+    expect((await bmc.state()).power).toBe("Off");
+  });
+
+  test("no error repeats a secret that the BMC echoes", async () => {
+    const { emulator, bmc } = await emulated();
+    const basic = btoa(`admin:${emulator.password}`);
+    const echo = (message) => ({ status: 400, body: { error: { message } } });
+    emulator.broken.set("POST /Subscriptions", echo(`${emulator.password}\n${basic} Bearer key`));
+    await expect(
+      bmc.subscribe({ destination: "https://events.example/", headers: { Authorization: "Bearer key" } }),
+    ).rejects.toThrow(/HTTP 400: \*\*\* \*\*\* \*\*\*$/);
+  });
+});
+
+describe("another host never gets a request", () => {
+  test.for([
+    { name: "a redirect", path: SYSTEM, reply: (url) => ({ status: 307, headers: { location: url } }) },
+    { name: "a link", path: SYSTEM, reply: (url) => answering({ Bios: { "@odata.id": url } }) },
+    {
+      name: "a link without a scheme",
+      path: SYSTEM,
+      reply: (url) => answering({ Bios: { "@odata.id": url.slice(5) } }),
+    },
+  ])("by $name", async ({ path, reply }) => {
+    const [{ emulator, bmc }, other] = await Promise.all([emulated(), emulated()]);
+    emulator.broken.set(path, reply(`${other.emulator.origin}/redfish/v1${SYSTEM}`));
+    await expect(bmc.biosSettings()).rejects.toMatchObject(failure("failed", /not its own address/));
+    expect(other.emulator.requests).toEqual([]);
+  });
+
+  test("by a task's location, whose path is asked of the BMC itself", async () => {
+    const [{ emulator, bmc }, other] = await Promise.all([emulated(), emulated()]);
+    emulator.broken.set("InsertMedia", { status: 202, headers: { location: `${other.emulator.origin}/task` } });
+    emulator.broken.set("/task", answering({ TaskState: "Completed" }));
+    await bmc.insertMedia(ISO);
+    expect([emulator.requests.at(-1).path, other.emulator.requests]).toEqual(["/task", []]);
+  });
+});
+
+describe("bounds", () => {
+  test("a hung BMC is unreachable, and a call can be cancelled", async () => {
+    const { emulator, bmc } = await emulated();
+    emulator.hung = true;
+    await expect(connect(emulator, { timeoutMs: 100 }).state()).rejects.toMatchObject(
+      failure("unreachable", /no answer in 0.1 s/),
+    );
+    const stop = new AbortController();
+    const call = bmc.state(stop.signal);
+    stop.abort(new Error("stopping"));
+    await expect(call).rejects.toThrow("stopping");
+  });
+
+  test("an answer that never ends is cut off", async () => {
+    const { emulator } = await emulated();
+    const address = await serving((_, response) => response.write("{"));
+    await expect(connect(emulator, { address, timeoutMs: 100 }).state()).rejects.toMatchObject(
+      failure("unreachable", /no answer/),
+    );
+  });
+
+  test.for([{}, { "content-encoding": "gzip" }])("a huge answer is refused, with %j", async (headers) => {
+    const { emulator, bmc } = await emulated();
+    emulator.broken.set(SYSTEM, { status: 200, headers, body: { padding: " ".repeat(3 * 2 ** 20) } });
+    await expect(bmc.state()).rejects.toMatchObject(failure("failed", /larger than 2 MiB/));
+  });
+
+  test.for([
+    ["garbage", "failed", /did not answer with a JSON object/],
+    [503, "busy", /HTTP 503/],
+    [403, "credentials", /HTTP 403/],
+    [{ status: 302, headers: { location: `/redfish/v1${SYSTEM}` } }, "failed", /redirected too many times/],
+    [answering({ PowerState: null }), "failed", /no power state/],
+  ])("the answer %j is %s", async ([breakage, kind, says]) => {
+    const { emulator, bmc } = await emulated();
+    emulator.broken.set(SYSTEM, breakage);
+    await expect(bmc.state()).rejects.toMatchObject(failure(kind, says));
+    expect(emulator.requests.length).toBeLessThan(5);
+  });
+
+  test.for([
+    [answering({ TaskState: "Exception", Messages: [{ Message: `No ${ISO}` }] }), /ended as Exception: No \*\*\*/],
+    [404, /never appeared/],
+  ])("a task that answers %j fails its change", async ([breakage, says]) => {
+    const { emulator, bmc } = await emulated({ quirks: ["lateTasks"] });
+    emulator.broken.set("/Tasks/1", breakage);
+    await expect(bmc.insertMedia(ISO)).rejects.toMatchObject(failure("failed", says));
+  });
+});
+
+test("a change whose answer is lost is not sent again", async () => {
+  const { emulator } = await emulated();
+  let resets = 0;
+  const address = await serving((request, response) => {
+    if (request.method === "POST") resets++;
+    if (request.method === "POST") return request.socket.destroy();
+    // With a byte order mark, as some BMCs send.
+    response.end(
+      `\ufeff${JSON.stringify({ PowerState: "On", Actions: { "#ComputerSystem.Reset": { target: "/r" } } })}`,
+    );
+  });
+  await expect(connect(emulator, { address }).setPower("reboot")).rejects.toMatchObject(failure("unreachable", /POST/));
+  expect(resets).toBe(1);
+});
+
+test("a certificate is verified unless that is disabled, whatever connections are open", async () => {
+  const { emulator, bmc } = await emulated({ tls: await (await createAuthority()).issue("bmc") });
+  expect((await connect(emulator, { disableCertificateVerification: true }).state()).power).toBe("Off");
+  await expect(bmc.state()).rejects.toMatchObject(failure("unreachable", /certificate that is not trusted/));
+  expect(emulator.requests).toHaveLength(1);
+});

@@ -1,0 +1,228 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { setTimeout } from "node:timers/promises";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { parseBmcAddress } from "../../../../src/metal/api/address.ts";
+import { ironicProvisioner } from "../../../../src/metal/drivers/ironic/provisioner.ts";
+import { changesOf, failure } from "../../../../src/metal/drivers/redfish/redfish.fixtures.ts";
+import { startEmulator } from "../../../../src/sandbox/redfish/emulator.ts";
+import { waitUntil } from "../../../../src/sandbox/wait.ts";
+import { IPMI_USER, startIpmiSim } from "./ipmi-sim.ts";
+import { IRONIC_URL, startIronic } from "./ironic.ts";
+
+const IMAGES = "http://127.0.0.1:8080";
+const LIVE = { url: `${IMAGES}/live.iso`, format: "live-iso" };
+const POLL_MS = 400;
+const { signal } = new AbortController();
+
+let ironic;
+const stops = [];
+
+beforeAll(async () => {
+  const images = createServer((_, response) =>
+    response.writeHead(200, { "content-length": 4096 }).end(Buffer.alloc(4096)),
+  );
+  await once(images.listen(8080, "127.0.0.1"), "listening");
+  stops.push(() => images.close());
+  ironic = await startIronic();
+  stops.push(ironic.stop);
+});
+afterAll(() => Promise.all(stops.map((stop) => stop())));
+
+const restarted = () => ironicProvisioner({ url: `${IRONIC_URL}/v1/`, pollMs: POLL_MS });
+const provisioner = restarted();
+
+async function patiently(call) {
+  for (;;) {
+    try {
+      return await call();
+    } catch (error) {
+      if (error.kind !== "busy") throw error;
+      await setTimeout(POLL_MS);
+    }
+  }
+}
+
+const machineOf = (name, address, credentials, bootMac) => ({
+  namespace: "metal",
+  name,
+  uid: randomUUID(),
+  id: "",
+  bmc: { address: parseBmcAddress(address).address, credentials },
+  bootMac,
+  bootMode: "UEFI",
+  architecture: "x86_64",
+  disablePowerOff: false,
+  isInstalled: false,
+});
+
+async function newHost(name) {
+  const emulator = await startEmulator();
+  stops.push(emulator.stop);
+  const { username, password, system } = emulator;
+  return { emulator, system, machine: machineOf(name, emulator.address(), { username, password }, system.macs[0]) };
+}
+
+const register = async (machine) =>
+  Object.assign(machine, await patiently(() => provisioner.register(machine, signal)));
+const nodeOf = async ({ id }) => (await ironic.ask("GET", `/nodes/${id}`)).json;
+const untilPower = (machine, power) =>
+  waitUntil(power, async () => (await provisioner.state(machine, signal)).power === power);
+const withPassword = (machine, password) => ({
+  ...machine,
+  bmc: { ...machine.bmc, credentials: { ...machine.bmc.credentials, password } },
+});
+
+/** Ironic keeps nothing of a node but its rows, so to one host this is the loss of the database. */
+async function loseNode({ id }) {
+  await ironic.ask("PUT", `/nodes/${id}/maintenance`, {});
+  await waitUntil("the node's lock", async () => (await ironic.ask("DELETE", `/nodes/${id}`)).status === 204);
+}
+
+const context = {
+  signal,
+  agentImage: { format: "iso", imageUrl: `${IMAGES}/agent.iso` },
+  configDrive: async () => ({ metaData: { name: "host" }, userData: Buffer.from("#cloud-config\n") }),
+  confirm: async () => {},
+};
+
+/** Each step is taken twice, as if the operator had died before it stored the first one's notes. */
+async function runJob(machine, fields, until = () => false) {
+  const job = { id: randomUUID(), ...fields };
+  for (;;) {
+    await patiently(() => provisioner.advance(machine, job, context));
+    const outcome = await patiently(() => provisioner.advance(machine, job, context));
+    if (outcome.is !== "working") return outcome;
+    Object.assign(job, { progress: outcome.progress, touchedDisks: outcome.touchedDisks ?? job.touchedDisks });
+    if (until(outcome.waitingFor.message)) return job;
+    await setTimeout(outcome.afterMs);
+  }
+}
+
+const agentAwaited = (message) => message.includes("wait");
+
+describe.concurrent("with Debian's Ironic", () => {
+  test("a host is inspected, boots a live ISO once, is adopted after Ironic loses it, and is deprovisioned", async () => {
+    const { emulator, system, machine } = await newHost("whole-life");
+    await register(machine);
+    expect(await nodeOf(machine)).toMatchObject({ name: "metal~whole-life", provision_state: "manageable" });
+    expect(await provisioner.state(machine, signal)).toEqual({ power: "Off" });
+
+    const { hardware } = await runJob(machine, { kind: "inspect", source: "bmc" });
+    expect(hardware).toMatchObject({ ramMebibytes: 65_536, cpu: { count: 64 }, nics: [{ mac: system.macs[0] }] });
+    expect(await runJob(machine, { kind: "prepare" })).toEqual({ is: "done" });
+    expect(changesOf(emulator)).toEqual([]);
+
+    expect(await runJob(machine, { kind: "provision", image: LIVE })).toEqual({ is: "done" });
+    expect(system.boots).toMatchObject([{ device: "cd", url: LIVE.url }]);
+
+    const installed = { ...machine, isInstalled: true, hardware: { nics: [{ mac: "52:54:00:aa:bb:cc" }] } };
+    await loseNode(machine);
+    emulator.requests.length = 0;
+    const successor = restarted();
+    expect(await patiently(() => successor.state(installed, signal))).toEqual({ power: "On" });
+    expect(await nodeOf(machine)).toMatchObject({ provision_state: "active", automated_clean: false });
+    expect((await ironic.ask("GET", `/nodes/${machine.id}/ports`)).json.ports).toHaveLength(2);
+    expect(await runJob(installed, { kind: "provision", image: LIVE })).toMatchObject({ is: "failed" });
+    expect(changesOf(emulator)).toEqual([]);
+
+    expect(await runJob(installed, { kind: "deprovision" })).toEqual({ is: "done" });
+    expect([system.machine.isOn(), system.medium, system.boots.length]).toEqual([false, undefined, 1]);
+    await patiently(() => provisioner.forget(machine, signal));
+    await provisioner.forget(machine, signal);
+    expect((await ironic.ask("GET", `/nodes/${machine.id}`)).status).toBe(404);
+  });
+
+  test("a wrong password is reported, at first and later, and the right one mends it", async () => {
+    const { machine } = await newHost("passwords");
+    const rejected = failure("credentials", /Ironic cannot use the BMC/);
+    await expect(register(withPassword(machine, "first-guess"))).rejects.toMatchObject(rejected);
+    await register(machine);
+    await expect(register(withPassword(machine, "second-guess"))).rejects.toMatchObject(rejected);
+    await register(machine);
+
+    const { machine: twin } = await newHost("twin");
+    const taken = failure("failed", /belongs to the node metal~passwords/);
+    await expect(register({ ...twin, bootMac: machine.bootMac })).rejects.toMatchObject(taken);
+    await expect(register({ ...twin, id: machine.id })).rejects.toMatchObject(taken);
+    await provisioner.forget({ ...twin, id: machine.id }, signal);
+    expect((await nodeOf(machine)).name).toBe("metal~passwords");
+  });
+
+  test("power, a locked node, BIOS settings and events", async () => {
+    const { emulator, system, machine } = await newHost("power");
+    await register(machine);
+    await patiently(() => provisioner.setPower(machine, "on", signal));
+    await untilPower(machine, "On");
+
+    // Ironic holds the node's lock for as long as it waits for a shutdown.
+    const shutDown = system.machine.shutDown;
+    system.machine.shutDown = () => {};
+    await patiently(() => provisioner.setPower(machine, "soft-off", signal));
+    await expect(provisioner.setPower(machine, "reboot", signal)).rejects.toMatchObject(failure("busy", /locked/));
+    expect(await provisioner.state(machine, signal)).toEqual({ power: "PoweringOff" });
+    await waitUntil("the request", () => changesOf(emulator).at(-1).body.includes("GracefulShutdown"));
+    shutDown();
+    await untilPower(machine, "Off");
+
+    const settings = await provisioner.biosSettings(machine, signal);
+    expect(settings).toMatchObject({ LogicalProc: "Enabled", BootDelaySeconds: "5" });
+    expect(settings).not.toHaveProperty("SetupPassword");
+
+    const wanted = { destination: "https://events.example/", context: "rack", headers: { "X-Key": "k" } };
+    const id = await patiently(() => provisioner.subscribe(machine, wanted, signal));
+    expect(await patiently(() => provisioner.subscribe(machine, wanted, signal))).toBe(id);
+    expect([...emulator.subscriptions.values()]).toEqual([wanted]);
+    for (const _ of [1, 2]) await patiently(() => provisioner.unsubscribe(machine, id, signal));
+    expect(emulator.subscriptions.size).toBe(0);
+  });
+
+  test("a deploy to disk reaches the agent's boot, and is not begun again after Ironic loses the host", async () => {
+    const { system, machine } = await newHost("disk");
+    await register(machine);
+    const image = { url: `${IMAGES}/disk.raw`, format: "raw", checksum: "ab".repeat(32) };
+    const hints = { deviceName: "/dev/nvme0n1", model: "Fast", minSizeGigabytes: 100, rotational: false };
+    const job = await runJob(machine, { kind: "provision", image, hints }, agentAwaited);
+    expect(job.touchedDisks, JSON.stringify(job)).toBe(true);
+    expect(system.boots).toMatchObject([{ device: "cd", url: context.agentImage.imageUrl }]);
+    expect((await nodeOf(machine)).instance_info).toMatchObject({
+      image_os_hash_algo: "sha256",
+      root_device: { name: "s== /dev/nvme0n1", model: "<in> Fast", size: ">= 100", rotational: false },
+    });
+
+    await loseNode(machine);
+    expect(await runJob(machine, job)).toEqual({
+      is: "failed",
+      message: expect.stringContaining("Ironic lost the host"),
+    });
+    expect(system.boots).toHaveLength(1);
+  });
+
+  test("RAID and BIOS requests reach the agent's boot, and a dropped job does not hold up the next", async () => {
+    const { system, machine } = await newHost("prepare");
+    await register(machine);
+    const raid = { hardwareRAIDVolumes: [{ level: "1", name: "root", rotational: false }] };
+    const job = await runJob(machine, { kind: "prepare", raid }, agentAwaited);
+    expect(job.touchedDisks, JSON.stringify(job)).toBe(true);
+    expect((await nodeOf(machine)).target_raid_config).toEqual({
+      logical_disks: [{ raid_level: "1", size_gb: "MAX", volume_name: "root", disk_type: "ssd" }],
+    });
+
+    await runJob(machine, { kind: "prepare", bios: { LogicalProc: "Disabled" } }, agentAwaited);
+    expect((await nodeOf(machine)).driver_internal_info.clean_steps).toMatchObject([
+      { step: "apply_configuration", args: { settings: [{ name: "LogicalProc", value: "Disabled" }] } },
+    ]);
+
+    expect(await runJob(machine, { kind: "deprovision" })).toEqual({ is: "done" });
+    expect([system.machine.isOn(), system.boots.length]).toEqual([false, 2]);
+  });
+
+  test("an IPMI host is enrolled", async () => {
+    const sim = await startIpmiSim(9625);
+    stops.push(sim.stop);
+    const machine = await register(machineOf("ipmi", sim.address, IPMI_USER, "52:54:00:00:00:01"));
+    expect(await provisioner.state(machine, signal)).toEqual({ power: "Off" });
+    expect(await sim.changes()).toEqual([]);
+  });
+});
