@@ -14,6 +14,7 @@ images:
 modules:
   maintenance: true
   packages: true
+  network: false
   fleet: false
 
 # With modules.fleet: the duties that the operator gets the rights for. The FleetPolicy starts them (docs/fleet.md).

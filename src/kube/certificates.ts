@@ -1,22 +1,22 @@
 import { KeyObject, randomBytes, webcrypto } from "node:crypto";
 import { isIP } from "node:net";
+import { BACKDATE_MS } from "./api/lifetimes.ts";
 import { x509 } from "./x509.ts";
 
 export type ServingCertificate = { readonly ca: string; readonly cert: string; readonly key: string };
 
 const P256 = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
-/** So that a peer whose clock is behind ours accepts a new certificate. */
-const BACKDATE_MS = 3_600_000;
 
 /** A server certificate, under an authority made for it alone. The authority's key is dropped, so it cannot leak. */
 export async function issueServingCertificate(
   hosts: readonly string[],
-  { fromMs, untilMs }: { fromMs: number; untilMs: number },
+  { fromMs, untilMs, caUntilMs = untilMs }: { fromMs: number; untilMs: number; caUntilMs?: number },
 ): Promise<ServingCertificate> {
   const common = { notBefore: new Date(fromMs - BACKDATE_MS), notAfter: new Date(untilMs), signingAlgorithm: P256 };
   const caKeys = await webcrypto.subtle.generateKey(P256, false, ["sign", "verify"]);
   const ca = await x509.X509CertificateGenerator.createSelfSigned({
     ...common,
+    notAfter: new Date(caUntilMs),
     // Several authorities share a bundle, and OpenSSL tries only the first of a name.
     name: `CN=slipway-${randomBytes(6).toString("hex")}`,
     keys: caKeys,

@@ -3,6 +3,7 @@ import type { PolicyRule } from "kubernetes-types/rbac/v1.js";
 import type { Registry } from "prom-client";
 import type { Webhook } from "./admission/webhook.ts";
 import type { CustomKind } from "./api/custom-kind.ts";
+import type { LifetimeSource } from "./api/lifetimes.ts";
 import type { NodeView } from "./api/node-view.ts";
 import type { KubeObject } from "./api/objects.ts";
 import type { Informer } from "./informer.ts";
@@ -20,6 +21,8 @@ export type Module = {
   readonly hasPrivilegedPods?: boolean;
   /** Served by every replica, leader or not. */
   readonly webhooks?: readonly Webhook[];
+  /** Where users say how long the webhooks' certificates last. One module at most has this. */
+  readonly certificateLifetimes?: LifetimeSource;
   /** Further cluster-scoped objects to install, such as admission policies. */
   readonly manifests?: readonly KubeObject[];
   /** The identities of the pods that it runs in the operator's namespace. */

@@ -25,6 +25,7 @@ export function deployedVariables(images: Images, given: Variables): Record<stri
     AGENT_IMAGE: imageOf(images, "package-agent"),
     OPERATOR_IMAGE: imageOf(images, "operator"),
     FLEET_DUTIES: given.MODULES?.includes(fleetModule.name) ? "none" : undefined,
+    NETWORK_AGENT_IMAGE: imageOf(images, "network-agent"),
     LEADER_ELECTION: "true",
     LOG_LEVEL: "info",
   };

@@ -2,11 +2,12 @@ import { type DutyName, LEDGER_DUTIES } from "../fleet/api/duties.ts";
 import { fleetModule } from "../fleet/module.ts";
 import type { Module, ModuleContext } from "../kube/module.ts";
 import { maintenanceModule, startMaintenance } from "../maintenance/module.ts";
+import { networkModule, startNetwork } from "../network/module.ts";
 import { packagesModule, startPackages } from "../packages/module.ts";
 import type { Settings } from "./settings.ts";
 
 /** Every module, each after those it requires. */
-export const MODULES: readonly Module[] = [maintenanceModule, packagesModule, fleetModule];
+export const MODULES: readonly Module[] = [maintenanceModule, packagesModule, networkModule, fleetModule];
 
 export const DEFAULT_MODULES = "packages";
 
@@ -15,6 +16,7 @@ export function startModules(context: ModuleContext, settings: Settings): void {
   if (!settings.modules.includes(maintenanceModule)) return;
   const maintenance = startMaintenance(context);
   if (settings.modules.includes(packagesModule)) startPackages(context, settings.packages, maintenance);
+  if (settings.modules.includes(networkModule)) startNetwork(context, settings.network, maintenance);
 }
 
 /** The modules in a comma-separated list, with all that they require. */

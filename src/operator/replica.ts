@@ -87,6 +87,7 @@ export class Replica {
       secretName: settings.secretName,
       annotationDomain: GROUP,
       configurations: configurationsOf(webhooks),
+      lifetimes: modules.find((module) => module.certificateLifetimes)?.certificateLifetimes,
       present: (pair) => server.present(pair),
     });
     this.#metrics.gauge("slipway_certificate_expiry_timestamp_seconds", "When the served one ends.", "secret", () =>

@@ -5,6 +5,7 @@ import { parseDurationMs } from "../kube/api/duration.ts";
 import { isDnsLabel, isDnsSubdomain } from "../kube/api/names.ts";
 import { parseTaint } from "../kube/api/taints.ts";
 import type { Address } from "../kube/serve.ts";
+import { arrangeNetwork, networkVariables } from "../network/api/settings.ts";
 import { GROUP } from "../packages/api/keys.ts";
 import { isObserveOnly } from "./fleet-needs.ts";
 import { DEFAULT_MODULES, selectModules } from "./modules.ts";
@@ -83,6 +84,7 @@ const variables = z.object({
   HEALTHCHECK_PORT: addressOrOff.prefault(":4401"),
 
   ...fleetVariables,
+  ...networkVariables,
 
   LEADER_ELECTION: flag.prefault("false"),
   LEASE_DURATION: durationMs("1s").prefault("15s"),
@@ -128,6 +130,7 @@ function arrange(env: z.infer<typeof variables>) {
   return {
     modules,
     fleet,
+    network: arrangeNetwork(env),
     namespace: env.NAMESPACE,
     requestsPerSecond: env.API_REQUESTS_PER_SECOND,
     runtimeRequiredTaint: env.RUNTIME_REQUIRED_TAINT,

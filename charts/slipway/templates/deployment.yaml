@@ -13,6 +13,7 @@
 {{- range $container.env }}{{ $_ := set $variables .name .value }}{{ end }}
 {{- $_ := set $variables "AGENT_IMAGE" (include "slipway.image" (list . "package-agent")) }}
 {{- $_ := set $variables "OPERATOR_IMAGE" (include "slipway.image" (list . "operator")) }}
+{{- $_ := set $variables "NETWORK_AGENT_IMAGE" (include "slipway.image" (list . "network-agent")) }}
 {{- $_ := set $variables "MODULES" (join "," $modules) }}
 {{- $duties := list }}
 {{- range $name, $isOn := omit .Values.fleet "applyNamespaces" }}

@@ -1,6 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import type { Secret } from "kubernetes-types/core/v1.js";
 import type { Logger } from "pino";
+import type { LifetimeSource, Lifetimes } from "../api/lifetimes.ts";
 import { type KubeObject, type Resource, SECRETS, type Stored, timestamp } from "../api/objects.ts";
 import { issueServingCertificate } from "../certificates.ts";
 import type { Result } from "../controller.ts";
@@ -17,6 +18,7 @@ export type KeeperOptions = {
   /** The domain of the Secret's `expiration` and `service` annotations. */
   readonly annotationDomain: string;
   readonly configurations: readonly ConfigurationName[];
+  readonly lifetimes?: LifetimeSource | undefined;
   readonly present: (pair: KeyPair) => void;
 };
 
@@ -43,6 +45,7 @@ export class CertificateKeeper {
   readonly #options: KeeperOptions;
   readonly #host: string;
   #presented = NO_PAIR;
+  #lifetimes: Lifetimes | undefined;
   #published: { bundle: string; sinceMs: number } | undefined;
 
   constructor(manager: Manager, options: KeeperOptions) {
@@ -59,6 +62,11 @@ export class CertificateKeeper {
     };
     wakeOn(SECRETS, secretName, service.namespace);
     for (const { resource, name } of configurations) wakeOn(resource, name);
+    if (options.lifetimes) {
+      const project = ({ metadata }: Stored<KubeObject>) => ({ generation: metadata.generation });
+      const sources = manager.informer(options.lifetimes.resource, { onlyMetadata: true, project });
+      sources.onChange(() => controller.enqueue(secretName));
+    }
     controller.enqueue(secretName);
   }
 
@@ -72,7 +80,9 @@ export class CertificateKeeper {
     }
     const secret = await client.find(SECRETS, this.#secretKey, { signal });
     const held = this.#read(secret);
-    const step = nextStep(held, this.#host, clock.nowMs());
+    const source = this.#options.lifetimes;
+    this.#lifetimes = source?.of(await client.list(source.resource, { signal }));
+    const step = nextStep(held, this.#host, clock.nowMs(), this.#lifetimes);
     const mustWrite = step.action === "replace" || (step.action === "promote" && step.overlapMs === 0);
     if (mustWrite) return this.#advance(step, secret, pass);
 
@@ -124,7 +134,9 @@ export class CertificateKeeper {
     if (action !== "promote") {
       const fromMs = clock.nowMs();
       const names = [this.#host, `${this.#host}.cluster.local`];
-      const { ca, ...pair } = await issueServingCertificate(names, { fromMs, untilMs: fromMs + VALID_FOR_MS });
+      const { caMs = VALID_FOR_MS, certMs = VALID_FOR_MS } = this.#lifetimes ?? {};
+      const validity = { fromMs, untilMs: fromMs + Math.min(caMs, certMs), caUntilMs: fromMs + caMs };
+      const { ca, ...pair } = await issueServingCertificate(names, validity);
       const bundle = withAuthority(held, ca, fromMs);
       wanted = action === "stage" ? { ...held, bundle, next: pair } : { ...held, bundle, serving: pair, next: NO_PAIR };
     }

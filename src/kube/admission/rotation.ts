@@ -1,4 +1,5 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
+import { BACKDATE_MS, type Lifetimes } from "../api/lifetimes.ts";
 import type { KeyPair } from "../serve.ts";
 
 export const DAY_MS = 86_400_000;
@@ -24,14 +25,36 @@ export type Step =
   | { readonly action: "promote"; readonly overlapMs: number }
   | { readonly action: "rest"; readonly forMs: number };
 
-export function nextStep({ bundle, serving, next, declaredExpiryMs }: Certificates, host: string, nowMs: number): Step {
+export function nextStep(held: Certificates, host: string, nowMs: number, lifetimes?: Lifetimes): Step {
+  const { bundle, serving, next, declaredExpiryMs } = held;
   const expiryMs = usableUntilMs(serving, bundle, host, nowMs);
   const isStaged = usableUntilMs(next, bundle, host, nowMs) !== undefined;
   if (expiryMs === undefined) return isStaged ? { action: "promote", overlapMs: 0 } : { action: "replace" };
   const leftMs = Math.min(expiryMs, declaredExpiryMs ?? expiryMs) - nowMs;
+  const dueInMs = lifetimes ? Math.min(leftMs, renewalAtMs(held, lifetimes) - nowMs) : leftMs - RENEW_EARLY_MS;
   // Nobody can ask whether every API server has loaded the bundle, so we wait as long as we can well afford.
-  if (isStaged) return { action: "promote", overlapMs: Math.max(MIN_OVERLAP_MS, leftMs / 200) };
-  return leftMs > RENEW_EARLY_MS ? { action: "rest", forMs: leftMs - RENEW_EARLY_MS } : { action: "stage" };
+  if (isStaged)
+    return {
+      action: "promote",
+      overlapMs: Math.max(MIN_OVERLAP_MS, Math.min(leftMs, lifetimes?.certMs ?? leftMs) / 200),
+    };
+  return dueInMs > 0 ? { action: "rest", forMs: dueInMs } : { action: "stage" };
+}
+
+/**
+ * When the certificate or its authority enters its overlap, whichever is first, since they are renewed together.
+ * One that was issued under other lifetimes is due at once.
+ */
+function renewalAtMs({ serving, bundle }: Certificates, lifetimes: Lifetimes): number {
+  const { caMs, caOverlapMs, certMs, certOverlapMs } = lifetimes;
+  const [leaf] = certificatesIn(serving.cert);
+  const authority = certificatesIn(bundle).find((candidate) => leaf?.verify(candidate.publicKey));
+  if (!leaf || !authority) return 0;
+  const issuedAtMs = Date.parse(leaf.validFrom) + BACKDATE_MS;
+  // A certificate's times are whole seconds.
+  const lasts = ({ validTo }: X509Certificate, ms: number) => Math.abs(Date.parse(validTo) - issuedAtMs - ms) <= 2000;
+  if (!lasts(authority, caMs) || !lasts(leaf, Math.min(caMs, certMs))) return 0;
+  return issuedAtMs + Math.min(caMs - caOverlapMs, certMs - certOverlapMs);
 }
 
 /** When the pair stops being good for `host` under `bundle`, or nothing if it is no good now. */

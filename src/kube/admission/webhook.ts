@@ -25,6 +25,8 @@ export type Webhook<T extends KubeObject = KubeObject> = {
   readonly type: "mutating" | "validating";
   readonly resource: Resource<T>;
   readonly operations: readonly Operation[];
+  /** It sees every write, whatever changed, and the write goes ahead if it cannot be reached. */
+  readonly isBestEffort?: boolean;
   /** The rights across the cluster that `review` uses. */
   readonly reads?: readonly PolicyRule[];
   review(change: Change<T>, context: ReviewContext): Verdict<T> | Promise<Verdict<T>>;
@@ -74,8 +76,8 @@ export function webhookEntry(webhook: Webhook, service: ServiceName) {
         operations: [...webhook.operations],
       },
     ],
-    matchConditions: [{ name: "spec-changes", expression: SPEC_CHANGES }],
-    failurePolicy: "Fail",
+    ...(!webhook.isBestEffort && { matchConditions: [{ name: "spec-changes", expression: SPEC_CHANGES }] }),
+    failurePolicy: webhook.isBestEffort ? "Ignore" : "Fail",
     sideEffects: "None",
     timeoutSeconds: REVIEW_TIMEOUT_SECONDS,
   };

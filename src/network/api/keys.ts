@@ -16,6 +16,10 @@ export const REVERT_FINALIZER = "slipway.dev/network-revert";
 /** The name of the agent's DaemonSet, ServiceAccount and role. */
 export const AGENT_NAME = "slipway-network-agent";
 export const AGENT_LABELS = { "app.kubernetes.io/name": AGENT_NAME };
+export const AGENT_SELECTOR = `app.kubernetes.io/name=${AGENT_NAME}`;
+/** In the agent's container: where the host's `/` is, and the file that says that it has started. */
+export const HOST_MOUNT = "/host";
+export const AGENT_READY_FILE = "/tmp/ready";
 
 export const shortHash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 10);
 

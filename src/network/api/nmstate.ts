@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { CustomKind } from "../../kube/api/custom-kind.ts";
 import { durationMs, durationSchema } from "../../kube/api/fields.ts";
 import type { Fault } from "../../kube/api/faults.ts";
+import type { Lifetimes } from "../../kube/api/lifetimes.ts";
 import type { KubeObject, Stored } from "../../kube/api/objects.ts";
 import { compareText } from "../../kube/api/order.ts";
 import { leadingColumn, networkConditionsSchema, PRESERVED } from "./fields.ts";
@@ -99,23 +100,26 @@ const statusSchema = z.object({
 export type NMStateSpec = z.infer<typeof specSchema>;
 export type NMState = KubeObject & { spec?: NMStateSpec; status?: z.infer<typeof statusSchema> };
 
-/** The one that counts: the oldest that is not being deleted. */
+/** The one that counts: the oldest. Times are whole seconds, so of two as old, the one that was deployed stays. */
 export const rulingNMState = <T extends Stored<NMState>>(all: readonly T[]): T | undefined =>
   all
     .filter(({ metadata }) => !metadata.deletionTimestamp)
     .toSorted(
-      ({ metadata: a }, { metadata: b }) =>
-        compareText(a.creationTimestamp, b.creationTimestamp) ||
-        // Times are whole seconds, and the one that was deployed must not lose to one that came just after.
-        Number(!isDeployed(all, a.uid)) - Number(!isDeployed(all, b.uid)) ||
-        compareText(a.name, b.name),
+      (a, b) =>
+        compareText(a.metadata.creationTimestamp, b.metadata.creationTimestamp) ||
+        Number(!a.status) - Number(!b.status) ||
+        compareText(a.metadata.name, b.metadata.name),
     )[0];
 
-const isDeployed = (all: readonly Stored<NMState>[], uid: string): boolean =>
-  all.some(({ metadata, status }) => metadata.uid === uid && status !== undefined);
-
-export const intervalMs = (spec: NMStateSpec | undefined, name: Interval): number =>
+const intervalMs = (spec: NMStateSpec | undefined, name: Interval): number =>
   durationMs(spec?.selfSignConfiguration?.[name] ?? INTERVALS[name]);
+
+export const lifetimesOf = ({ spec }: NMState): Lifetimes => ({
+  caMs: intervalMs(spec, "caRotateInterval"),
+  caOverlapMs: intervalMs(spec, "caOverlapInterval"),
+  certMs: intervalMs(spec, "certRotateInterval"),
+  certOverlapMs: intervalMs(spec, "certOverlapInterval"),
+});
 
 const nmstateFaults = ({ spec }: NMState): Fault[] =>
   PAIRS.filter(

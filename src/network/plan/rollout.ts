@@ -1,9 +1,20 @@
+import type { NodeView } from "../../kube/api/node-view.ts";
 import { compareText } from "../../kube/api/order.ts";
 import type { StoredClaim } from "../../maintenance/api/claim.ts";
 import type { LedgerForecast } from "../../maintenance/api/ledger-port.ts";
 import { parseMaxUnavailable } from "../api/policy-rules.ts";
-import { claimName, holdsSlot, isQueued } from "./claims.ts";
-import { type EnactmentView, type PolicyView, type Presence, standingWith, wantsTurn } from "./views.ts";
+import { claimName, holdsSlot, isQueued, isRunning, policyOfClaim } from "./claims.ts";
+import {
+  type AgentView,
+  type EnactmentView,
+  isReverting,
+  type PolicyView,
+  type Presence,
+  presenceOf,
+  selects,
+  standingWith,
+  wantsTurn,
+} from "./views.ts";
 
 /** A node that the policy selects, and that has an agent. */
 export type Member = {
@@ -19,6 +30,41 @@ export type Rollout = {
   /** The policy's claims, on any node. */
   readonly claims: readonly StoredClaim[];
 };
+
+export type Surroundings = {
+  readonly nodes: readonly NodeView[];
+  agentsOn(node: string): readonly AgentView[];
+  /** Those of the policy. */
+  readonly enactments: readonly EnactmentView[];
+  readonly claims: readonly StoredClaim[];
+  /** The operator's own Kubernetes user. */
+  readonly requester: string;
+};
+
+/** A node that has failed stays a member while its agent is being replaced, or the rollout would go on without it. */
+export function rolloutOf(policy: PolicyView, around: Surroundings): Rollout {
+  const enactments = new Map(around.enactments.map((enactment) => [enactment.node, enactment]));
+  const members = around.nodes.flatMap((node) => {
+    if (!selects(policy, node.labels)) return [];
+    const enactment = enactments.get(node.name);
+    const presence = presenceOf(node, around.agentsOn(node.name));
+    const hasWork = enactment !== undefined && (policy.isDeleted || hasFailedTurn(policy, enactment));
+    const isMember = hasWork || (presence !== "none" && !policy.isDeleted);
+    return isMember ? [{ node: node.name, isReady: node.ready, presence, enactment }] : [];
+  });
+  return {
+    policy,
+    members,
+    claims: around.claims.filter((claim) => policyOfClaim(claim, around.requester) === policy.name),
+  };
+}
+
+/** A policy that is to be undone is kept, once deleted, until every node has undone it. */
+export function needsFinalizer({ policy, members, claims }: Rollout): boolean {
+  if (!policy.isDeleted) return policy.onDelete === "Revert";
+  const isUndone = ({ enactment }: Member) => standingWith(policy, enactment)?.phase === "configured";
+  return isReverting(policy) && (!members.every(isUndone) || claims.some(isRunning));
+}
 
 export type Slots = {
   readonly limit: number;

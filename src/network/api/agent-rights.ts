@@ -1,0 +1,65 @@
+import type { KubeObject } from "../../kube/api/objects.ts";
+import { ENACTMENTS } from "./enactment.ts";
+import { AGENT_NAME, GROUP } from "./keys.ts";
+import { NODE_STATES } from "./node-state.ts";
+import { POLICIES } from "./policy.ts";
+
+const READ = ["get", "list", "watch"];
+
+/** An agent reads a policy only when its enactment names a new generation. It has no right to any claim. */
+export const AGENT_RULES = [
+  { apiGroups: [GROUP], resources: [POLICIES.plural], verbs: ["get"] },
+  { apiGroups: [GROUP], resources: [ENACTMENTS.plural], verbs: READ },
+  { apiGroups: [GROUP], resources: [NODE_STATES.plural], verbs: [...READ, "create"] },
+  { apiGroups: [GROUP], resources: [`${ENACTMENTS.plural}/status`, `${NODE_STATES.plural}/status`], verbs: ["patch"] },
+  { apiGroups: [""], resources: ["nodes"], verbs: ["get"] },
+];
+
+const NAME = "network-agent.slipway.dev";
+const API_VERSION = "admissionregistration.k8s.io/v1";
+
+const policy = {
+  apiVersion: API_VERSION,
+  kind: "ValidatingAdmissionPolicy",
+  metadata: { name: NAME },
+  spec: {
+    failurePolicy: "Fail",
+    matchConstraints: {
+      resourceRules: [{ apiGroups: [GROUP], apiVersions: ["*"], resources: ["*/*"], operations: ["*"] }],
+    },
+    matchConditions: [
+      {
+        name: "network-agent",
+        expression: `request.userInfo.username.matches('^system:serviceaccount:[^:]+:${AGENT_NAME}$')`,
+      },
+    ],
+    variables: [
+      {
+        name: "node",
+        // The API server puts it into each token that is bound to a pod, from the pod's spec.
+        expression: "request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([''])[0]",
+      },
+      {
+        name: "owner",
+        expression: `request.resource.resource == '${NODE_STATES.plural}' ? request.name : oldObject.?spec.?nodeName.orValue('')`,
+      },
+    ],
+    validations: [
+      {
+        expression: "variables.node != '' && variables.node == variables.owner",
+        messageExpression: `variables.node == '' ? 'the network agent needs a token that is bound to its pod' : 'the network agent of ' + variables.node + ' may write only the objects of that node'`,
+        reason: "Forbidden",
+      },
+    ],
+  },
+};
+
+const binding = {
+  apiVersion: API_VERSION,
+  kind: "ValidatingAdmissionPolicyBinding",
+  metadata: { name: NAME },
+  spec: { policyName: NAME, validationActions: ["Deny"] },
+};
+
+/** All agents share one account, so RBAC alone would let a node speak for any other. */
+export const OWN_NODE_POLICY: readonly KubeObject[] = [policy, binding];

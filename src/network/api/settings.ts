@@ -1,0 +1,34 @@
+import { z } from "zod";
+
+const whole = (max: number) =>
+  z
+    .string()
+    .refine((text) => /^[1-9]\d*$/.test(text) && Number(text) <= max, `must be a whole number from 1 to ${max}`)
+    .transform(Number);
+
+/** The operator reads these and hands them on to the agents. */
+export const agentVariables = {
+  NNCP_MAX_RETRIES: whole(100).prefault("5"),
+  NNCP_INITIAL_BACKOFF_SECONDS: whole(3600).prefault("1"),
+  NNCP_MAX_BACKOFF_SECONDS: whole(3600).prefault("30"),
+  NETWORK_REFRESH_SECONDS: whole(3600).prefault("60"),
+  NETWORK_CHECKPOINT_SECONDS: whole(3600).prefault("60"),
+};
+
+export const networkVariables = {
+  NETWORK_AGENT_IMAGE: z
+    .string()
+    .regex(/^\S+:[^\s/:]+$/, "must be an image with a tag or digest")
+    .optional(),
+  ...agentVariables,
+};
+
+type Variables = z.infer<z.ZodObject<typeof networkVariables>> & { IMAGE_PULL_SECRET?: string | undefined };
+
+export const arrangeNetwork = (env: Variables) => ({
+  agentImage: env.NETWORK_AGENT_IMAGE,
+  imagePullSecret: env.IMAGE_PULL_SECRET,
+  agentEnv: Object.fromEntries(Object.keys(agentVariables).map((name) => [name, String(Reflect.get(env, name))])),
+});
+
+export type NetworkSettings = ReturnType<typeof arrangeNetwork>;

@@ -1,0 +1,80 @@
+import { done, type Reconciler } from "../../kube/controller.ts";
+import { ignoring } from "../../kube/errors.ts";
+import { CLAIMS } from "../../maintenance/api/claim.ts";
+import { ENACTMENTS } from "../api/enactment.ts";
+import { NODE_LABEL, nodeLabelValue } from "../api/keys.ts";
+import { policyOfClaim } from "../plan/claims.ts";
+import { nextStep, type Pairing, type Step } from "../plan/enactment-step.ts";
+import { presenceOf } from "../plan/views.ts";
+import type { Deps } from "./deps.ts";
+
+/** Takes each policy one step further on one node. The write's answer changes a cache, which brings the next pass. */
+export function nodeReconciler(deps: Deps): Reconciler {
+  const { caches, clock, requester } = deps;
+  return async (node, { signal, log }) => {
+    const policies = new Set([
+      ...caches.policies.list().map(({ name }) => name),
+      ...caches.enactments.by("node", node).map(({ policy }) => policy),
+      ...caches.claims.by("node", node).flatMap((claim) => policyOfClaim(claim, requester) ?? []),
+    ]);
+    const failures: unknown[] = [];
+    for (const policy of policies) {
+      const step = nextStep(pairingOf(deps, policy, node), clock.nowMs());
+      if (!step) continue;
+      log.debug({ policy, step: step.do }, "advancing an enactment");
+      await take(deps, step, signal).catch((error) => failures.push(error));
+    }
+    if (failures.length > 0) throw failures[0];
+    return done;
+  };
+}
+
+function pairingOf({ caches, requester, verdicts }: Deps, policyName: string, nodeName: string): Pairing {
+  const [policy, node] = [caches.policies.get(policyName), caches.nodes.get(nodeName)];
+  const verdict = verdicts.get(policyName);
+  return {
+    policy,
+    node,
+    presence: node ? presenceOf(node, caches.agents.by("node", nodeName)) : "none",
+    enactment: caches.enactments.by("node", nodeName).find((enactment) => enactment.policy === policyName),
+    claims: caches.claims.by("node", nodeName).filter((claim) => policyOfClaim(claim, requester) === policyName),
+    isStopped:
+      verdict?.uid === policy?.uid && verdict?.generation === policy?.generation ? verdict?.isStopped : undefined,
+  };
+}
+
+/** Each write names the version that it was planned from. */
+async function take(deps: Deps, step: Step, signal: AbortSignal): Promise<void> {
+  const { client, caches } = deps;
+  if (step.do === "create")
+    return caches.enactments.observe(await client.create(ENACTMENTS, step.enactment, { signal }));
+  if ("claim" in step) return writeClaim(deps, step, signal);
+  const { name, uid, resourceVersion, node } = step.enactment;
+  const write = () => {
+    if (step.do === "delete") return client.delete(ENACTMENTS, { name }, { uid, resourceVersion, signal });
+    if (step.do === "explain") {
+      const patch = { metadata: { resourceVersion }, status: { conditions: step.conditions } };
+      return client.patch(ENACTMENTS, { name }, patch, { subresource: "status", signal });
+    }
+    const spec = { ...step.spec, turn: step.spec.turn ?? null, revert: step.spec.revert ?? null };
+    const metadata = { resourceVersion, labels: { [NODE_LABEL]: nodeLabelValue(node) } };
+    return client.patch(ENACTMENTS, { name }, { metadata, spec }, { signal });
+  };
+  caches.enactments.observe(await write().catch(ignoring(404)));
+}
+
+async function writeClaim({ client, caches }: Deps, step: Extract<Step, { claim: unknown }>, signal: AbortSignal) {
+  const { name, uid, resourceVersion } = step.claim.metadata;
+  if (step.do === "settle" && step.unless) {
+    // The answer to a grant can be lost, so the cache cannot prove that there was none.
+    const stored = await client.find(ENACTMENTS, { name: step.unless.name }, { signal });
+    caches.enactments.observe(stored);
+    if (!stored || stored.spec?.turn === uid || stored.status?.turn?.id === uid) return;
+  }
+  const spec = step.do === "settle" ? { outcome: step.outcome } : { started: true };
+  const write =
+    step.do === "cancel"
+      ? client.delete(CLAIMS, { name }, { uid, resourceVersion, signal })
+      : client.patch(CLAIMS, { name }, { metadata: { resourceVersion }, spec }, { signal });
+  caches.claims.observe(await write.catch(ignoring(404)));
+}

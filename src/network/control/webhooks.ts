@@ -1,0 +1,57 @@
+import type { ReviewContext, Webhook } from "../../kube/admission/webhook.ts";
+import { formatFault } from "../../kube/api/faults.ts";
+import { GROUP, WRITTEN_AT_ANNOTATION } from "../api/keys.ts";
+import { type NMState, NMSTATES, nmstateWarnings } from "../api/nmstate.ts";
+import { POLICIES, type Policy } from "../api/policy.ts";
+import { policyFaults, policyWarnings } from "../api/policy-rules.ts";
+import { describeClashes, mayShareNodes, readableState } from "../plan/order.ts";
+
+const stampPolicy: Webhook<Policy> = {
+  name: `stamp-policy.${GROUP}`,
+  type: "mutating",
+  resource: POLICIES,
+  operations: ["CREATE", "UPDATE"],
+  isBestEffort: true,
+  review({ object }) {
+    const annotations = { ...object.metadata?.annotations, [WRITTEN_AT_ANNOTATION]: `${Date.now()}000000` };
+    return { object: { ...object, metadata: { ...object.metadata, annotations } } };
+  },
+};
+
+const validatePolicy: Webhook<Policy> = {
+  name: `validate-policy.${GROUP}`,
+  type: "validating",
+  resource: POLICIES,
+  operations: ["CREATE", "UPDATE"],
+  reads: [{ apiGroups: [GROUP], resources: [POLICIES.plural], verbs: ["list"] }],
+  async review({ object, previous }, context) {
+    // A policy that was stored with a fault can still be narrowed, or told to keep its nodes as they are.
+    const known = new Set(previous ? policyFaults(previous).map(formatFault) : []);
+    const faults = policyFaults(object).filter((fault) => !known.has(formatFault(fault)));
+    const clashes = faults.length > 0 ? [] : await clashWarnings(object, context);
+    return { faults, warnings: [...policyWarnings(object).map(formatFault), ...clashes] };
+  },
+};
+
+async function clashWarnings(policy: Policy, { client, signal }: ReviewContext): Promise<string[]> {
+  const wishOf = ({ metadata, spec }: Policy) => ({
+    name: metadata?.name ?? "",
+    state: readableState(spec?.desiredState),
+  });
+  const others = (await client.list(POLICIES, { signal })).filter(
+    ({ metadata, spec }) => !metadata.deletionTimestamp && mayShareNodes(spec, policy.spec),
+  );
+  const clashes = describeClashes(wishOf(policy), others.map(wishOf));
+  return clashes ? [`on a node that both select, ${clashes}`] : [];
+}
+
+const adviseNMState: Webhook<NMState> = {
+  name: `advise-nmstate.${GROUP}`,
+  type: "validating",
+  resource: NMSTATES,
+  operations: ["CREATE", "UPDATE"],
+  isBestEffort: true,
+  review: ({ object }) => ({ warnings: nmstateWarnings(object).map(formatFault) }),
+};
+
+export const networkWebhooks: readonly Webhook[] = [stampPolicy, validatePolicy, adviseNMState];
