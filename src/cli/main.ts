@@ -10,6 +10,7 @@ import { holdCommand } from "./commands/hold.ts";
 import { maintainCommand } from "./commands/maintain.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { manifestsCommand } from "./commands/manifests.ts";
+import { networkCommand } from "./commands/network.ts";
 import { nodeCommand } from "./commands/node.ts";
 import { operatorCommand } from "./commands/operator.ts";
 import { packageCommand } from "./commands/package.ts";
@@ -31,6 +32,7 @@ await runProgram([
   nodeCommand(),
   packageCommand(),
   deploymentPolicyCommand(),
+  networkCommand(),
   claimsCommand(),
   holdCommand(),
   releaseCommand(),

@@ -13,7 +13,7 @@ export const WEBHOOK_CONFIGURATIONS = configurationsOf(webhooksOf(modules));
  * Does kube-proxy's work for the installed webhook Service: connections go to `ports` in turn. The API server
  * still dials by the Service's name, so it checks the certificate as it would in a real cluster.
  */
-export async function routeWebhookService(client: KubeClient) {
+export async function routeWebhookService(client: KubeClient, configurations = WEBHOOK_CONFIGURATIONS) {
   const sockets = new Set<Socket>();
   const ports: number[] = [];
   let turn = 0;
@@ -29,7 +29,7 @@ export async function routeWebhookService(client: KubeClient) {
 
   const spec = { type: "ExternalName", externalName: "127.0.0.1" };
   await client.patch({ apiVersion: "v1", kind: "Service", plural: "services" }, WEBHOOK_SERVICE, { spec });
-  for (const { resource, name, webhooks: members } of WEBHOOK_CONFIGURATIONS) {
+  for (const { resource, name, webhooks: members } of configurations) {
     const entries = members.map((webhook) => ({ name: webhook.name, clientConfig: { service: { port } } }));
     await client.patch(resource, { name }, { webhooks: entries }, { type: "strategic" });
   }

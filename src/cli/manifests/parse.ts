@@ -6,8 +6,11 @@ import { ReadError } from "./limits.ts";
 import { type Located, locate, nodeAt } from "./located.ts";
 import { type Manifest, type Reading } from "./manifest.ts";
 
+/** What a document is taken for if it has neither `apiVersion` nor `kind`. */
+export type BareKind = { readonly apiVersion: string; readonly kind: string };
+
 /** The objects in YAML or JSON text. A document that cannot be read spoils no other. */
-export function parseManifests(file: string, text: string): Reading {
+export function parseManifests(file: string, text: string, bare?: BareKind): Reading {
   const lines = new LineCounter();
   const reading: Reading = { manifests: [], faults: [], warnings: [] };
   const lineAt = (offset: number) => lines.linePos(offset).line;
@@ -16,7 +19,8 @@ export function parseManifests(file: string, text: string): Reading {
   const placed = (offset: number, fault: Fault) => ({ file, line: lineAt(offset), ...fault });
 
   const collect = (root: Located): void => {
-    const { value } = root;
+    const isBare = isRecord(root.value) && !("apiVersion" in root.value || "kind" in root.value);
+    const value = bare && isBare ? { ...bare, ...Object(root.value) } : root.value;
     if (value === null) return;
     const faults = envelopeFaults(value);
     for (const fault of faults) reading.faults.push(placed(nodeAt(root, fault.path).nearest.offset, fault));

@@ -5,20 +5,20 @@ import { buffer } from "node:stream/consumers";
 import { getSystemErrorMap } from "node:util";
 import { MAX_FILE_MIB } from "./limits.ts";
 import { formatFileFault, type Manifest, type Reading } from "./manifest.ts";
-import { parseManifests } from "./parse.ts";
+import { type BareKind, parseManifests } from "./parse.ts";
 
 const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
 const MANIFEST_NAME = /\.(ya?ml|json)$/;
 const STDIN = "-";
 
-export type ReadOptions = { recursive?: boolean };
+export type ReadOptions = { recursive?: boolean; bare?: BareKind };
 
 /** Reads what `kubectl -f` takes: files, folders of `.yaml`, `.yml` and `.json` files, and `-` for standard input. */
 export async function readManifests(paths: readonly string[], options: ReadOptions = {}): Promise<Reading> {
   const readings: Reading[] = [];
   for (const path of paths) {
     try {
-      for (const file of await filesAt(path, options)) readings.push(await readFile(file));
+      for (const file of await filesAt(path, options)) readings.push(await readFile(file, options.bare));
     } catch (error) {
       readings.push(unreadable(path, error));
     }
@@ -46,11 +46,11 @@ async function filesAt(path: string, { recursive = false }: ReadOptions): Promis
   return files.toSorted();
 }
 
-async function readFile(path: string): Promise<Reading> {
+async function readFile(path: string, bare: BareKind | undefined): Promise<Reading> {
   const file = path === STDIN ? "<stdin>" : path;
   try {
     const bytes = await buffer(limited(path === STDIN ? process.stdin : createReadStream(path)));
-    return parseManifests(file, new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    return parseManifests(file, new TextDecoder("utf-8", { fatal: true }).decode(bytes), bare);
   } catch (error) {
     return unreadable(file, error);
   }

@@ -45,3 +45,17 @@ test("a bundle keeps the served authority wherever it stood, and never grows pas
   expect(bundle).toBe(newest.ca + ending.ca + other.ca);
   expect(usableUntilMs(ending, bundle, HOST, NOW_MS)).toBe(NOW_MS + 7 * DAY_MS);
 });
+
+test.for([
+  ["rests until the certificate's overlap", {}, { action: "rest", forMs: 8 * DAY_MS }],
+  ["or the authority's, if that is sooner", { caOverlapMs: 25 * DAY_MS }, { action: "rest", forMs: 5 * DAY_MS }],
+  ["renews at once under another certificate lifetime", { certMs: 20 * DAY_MS }, { action: "stage" }],
+  ["or another authority's", { caMs: 15 * DAY_MS }, { action: "stage" }],
+])("with lifetimes that users set, it %s", async ([, change, step]) => {
+  const fromMs = Date.UTC(2030, 0);
+  const validity = { fromMs, untilMs: fromMs + 10 * DAY_MS, caUntilMs: fromMs + 30 * DAY_MS };
+  const { ca, ...serving } = await issueServingCertificate(["webhook.test"], validity);
+  const held = { bundle: ca, serving, next: { cert: "", key: "" } };
+  const lifetimes = { caMs: 30 * DAY_MS, caOverlapMs: DAY_MS, certMs: 10 * DAY_MS, certOverlapMs: 2 * DAY_MS };
+  expect(nextStep(held, "webhook.test", fromMs, { ...lifetimes, ...Object(change) })).toEqual(step);
+});

@@ -28,6 +28,7 @@ const capturedSchema = z.object({
 const turnSchema = z.object({
   id: z.string().describe("The spec.turn that the agent took."),
   policyGeneration: generationSchema.describe("The generation that it took it for."),
+  probes: z.array(z.string()).optional().describe("The probes that passed before its first change."),
   outcome: z
     .enum(["Succeeded", "RolledBack", "Failed", "Unused"])
     .optional()

@@ -8,9 +8,7 @@ import type { KubeObject, Stored } from "../../kube/api/objects.ts";
 import { compareText } from "../../kube/api/order.ts";
 import { leadingColumn, networkConditionsSchema, PRESERVED } from "./fields.ts";
 import { GROUP } from "./keys.ts";
-
-export const DEFAULT_DNS_HOST = "root-servers.net";
-export const DEFAULT_METRICS_ADDRESS = ":8089";
+import { DEFAULT_DNS_HOST, DEFAULT_METRICS_ADDRESS } from "./settings.ts";
 
 const INTERVALS = {
   caRotateInterval: "8760h",

@@ -23,7 +23,8 @@ export type PolicyStatus = z.infer<typeof statusSchema>;
 export type Policy = KubeObject & { spec?: PolicySpec; status?: PolicyStatus };
 export type StoredPolicy = Stored<Policy>;
 
-const captureOf = (object: string) => `${object}.?spec.?capture.orValue({})`;
+const captures = (object: string) =>
+  `(has(${object}.spec) && has(${object}.spec.capture) && size(${object}.spec.capture) > 0)`;
 
 export const POLICIES: CustomKind<Policy> = {
   apiVersion: `${GROUP}/v1`,
@@ -42,7 +43,7 @@ export const POLICIES: CustomKind<Policy> = {
         messageExpression: `'invalid policy name: "' + self.metadata.name + '": must be no more than 63 characters'`,
       },
       {
-        rule: `${captureOf("self")} == ${captureOf("oldSelf")}`,
+        rule: `${captures("self")} ? ${captures("oldSelf")} && self.spec.capture == oldSelf.spec.capture : !${captures("oldSelf")}`,
         message: "invalid policy operation: capture field cannot be modified",
         fieldPath: ".spec.capture",
       },

@@ -1,5 +1,8 @@
 import { z } from "zod";
 
+export const DEFAULT_DNS_HOST = "root-servers.net";
+export const DEFAULT_METRICS_ADDRESS = ":8089";
+
 const whole = (max: number) =>
   z
     .string()

@@ -3,11 +3,10 @@ import type { NodeView } from "../../kube/api/node-view.ts";
 import { POLICIES } from "../api/policy.ts";
 import { policyOfClaim } from "../plan/claims.ts";
 import { standingOf } from "../plan/conditions.ts";
-import { type EnactmentView, type PolicyView, presenceOf, selects } from "../plan/views.ts";
+import { type EnactmentView, isSilent, type PolicyView, selects } from "../plan/views.ts";
 import type { Deps } from "./deps.ts";
 
-const placeOf = (node: NodeView | undefined) =>
-  node && [node.uid, node.labels, node.ready, presenceOf(node, [{ node: node.name, isReady: true }])];
+const placeOf = (node: NodeView | undefined) => node && [node.uid, node.labels, node.ready, isSilent(node)];
 
 const intentOf = (policy: PolicyView | undefined) => ({ ...policy, resourceVersion: undefined, status: undefined });
 

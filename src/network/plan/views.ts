@@ -28,7 +28,15 @@ export function viewPolicy(policy: StoredPolicy): PolicyView {
   const { name, uid, resourceVersion, generation = 1, finalizers = [], deletionTimestamp } = policy.metadata;
   const { nodeSelector, maxUnavailable, onDrift, onDelete } = policy.spec ?? {};
   return {
-    ...{ name, uid, resourceVersion, generation, finalizers, nodeSelector, maxUnavailable, onDrift, onDelete },
+    name,
+    uid,
+    resourceVersion,
+    generation,
+    finalizers,
+    nodeSelector,
+    maxUnavailable,
+    onDrift,
+    onDelete,
     impact: impactOf(policy),
     isDeleted: deletionTimestamp !== undefined,
     status: policy.status,
@@ -56,7 +64,14 @@ export function viewEnactment({ metadata, spec, status = {} }: StoredEnactment):
   const { name, uid, resourceVersion, labels = {}, ownerReferences } = metadata;
   const { policyGeneration, conditions, turn, features } = status;
   return {
-    ...{ name, uid, resourceVersion, spec, policyGeneration, conditions, turn, features },
+    name,
+    uid,
+    resourceVersion,
+    spec,
+    policyGeneration,
+    conditions,
+    turn,
+    features,
     node: spec?.nodeName ?? labels[NODE_LABEL] ?? "",
     nodeUID: ownerReferences?.find(({ kind }) => kind === "Node")?.uid,
     policy: spec?.policyName ?? labels[POLICY_LABEL] ?? "",
@@ -81,8 +96,10 @@ export const viewAgent = ({ metadata, spec, status }: Stored<Pod>): AgentView =>
 /** `away` cannot be expected to take a turn. A node that says it is not Ready can: the policy may be its cure. */
 export type Presence = "none" | "away" | "present";
 
+/** Nothing has been heard from its kubelet. */
+export const isSilent = (node: NodeView): boolean => findCondition(node.conditions, "Ready")?.status === "Unknown";
+
 export function presenceOf(node: NodeView, agents: readonly AgentView[]): Presence {
   if (agents.length === 0) return "none";
-  const isSilent = findCondition(node.conditions, "Ready")?.status === "Unknown";
-  return agents.some(({ isReady }) => isReady) && !isSilent ? "present" : "away";
+  return agents.some(({ isReady }) => isReady) && !isSilent(node) ? "present" : "away";
 }

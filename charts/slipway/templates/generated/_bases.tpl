@@ -38,7 +38,7 @@ spec:
     - ports:
         - port: healthcheck
     {{- end }}
-    {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled)) }}
+    {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
     - ports:
         - port: webhook
     {{- end }}
@@ -126,6 +126,8 @@ spec:
               value: info
             - name: NAMESPACE
               value: {{ .Release.Namespace | quote }}
+            - name: NETWORK_AGENT_IMAGE
+              value: set-from-values/network-agent:v0.1.0
             - name: OPERATOR_IMAGE
               value: set-from-values/operator:v0.1.0
           ports:
@@ -135,7 +137,7 @@ spec:
             - name: healthcheck
               containerPort: 4401
             {{- end }}
-            {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled)) }}
+            {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
             - name: webhook
               containerPort: 9443
             {{- end }}

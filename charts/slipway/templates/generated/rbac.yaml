@@ -18,7 +18,7 @@ rules:
     verbs:
       - list
       - watch
-  {{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages) }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
   - apiGroups:
       - slipway.dev
     resources:
@@ -118,6 +118,8 @@ rules:
       - get
       - list
       - watch
+  {{- end }}
+  {{- if (or .Values.modules.packages .Values.modules.network) }}
   - apiGroups:
       - slipway.dev
     resources:
@@ -126,6 +128,53 @@ rules:
       - create
       - patch
       - delete
+  {{- end }}
+  {{- if .Values.modules.network }}
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nmstates
+    verbs:
+      - get
+      - list
+      - watch
+      - delete
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nodenetworkconfigurationpolicies
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nodenetworkconfigurationenactments
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nodenetworkstates
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nmstates/status
+      - nodenetworkconfigurationpolicies/status
+      - nodenetworkconfigurationenactments/status
+    verbs:
+      - patch
   {{- end }}
   {{- if .Values.modules.fleet }}
   - apiGroups:
@@ -147,7 +196,7 @@ rules:
       - agents.agent-install.openshift.io
       - sparkapplications.sparkoperator.k8s.io
   {{- end }}
-  {{- if (or (and .Values.modules.maintenance .Values.modules.fleet) (and .Values.modules.packages .Values.modules.fleet) (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
+  {{- if (or (and .Values.modules.maintenance .Values.modules.fleet) (and .Values.modules.packages .Values.modules.fleet) (and .Values.modules.network .Values.modules.fleet) (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
   - apiGroups:
       - slipway.dev
     resources:
@@ -337,7 +386,7 @@ rules:
     verbs:
       - create
   {{- end }}
-  {{- if (and .Values.modules.packages .Values.webhooks.enabled) }}
+  {{- if (or (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
   - apiGroups:
       - admissionregistration.k8s.io
     resources:
@@ -350,7 +399,7 @@ rules:
     resourceNames:
       - skyhook-operator-mutating-webhook
   {{- end }}
-  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled)) }}
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
   - apiGroups:
       - admissionregistration.k8s.io
     resources:
@@ -383,6 +432,14 @@ rules:
     verbs:
       - list
   {{- end }}
+  {{- if (and .Values.modules.network .Values.webhooks.enabled) }}
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nodenetworkconfigurationpolicies
+    verbs:
+      - list
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -396,7 +453,7 @@ subjects:
   - kind: ServiceAccount
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -404,7 +461,7 @@ metadata:
   name: slipway-operator
   namespace: {{ .Release.Namespace | quote }}
 rules:
-  {{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
   - apiGroups:
       - ""
     resources:
@@ -434,6 +491,29 @@ rules:
     resources:
       - pods
       - configmaps
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  {{- end }}
+  {{- if .Values.modules.network }}
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - apps
+    resources:
+      - daemonsets
+    resourceNames:
+      - slipway-network-agent
     verbs:
       - get
       - list
@@ -505,7 +585,7 @@ rules:
     resourceNames:
       - slipway-operator
   {{- end }}
-  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled)) }}
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
   - apiGroups:
       - ""
     resources:
@@ -525,7 +605,7 @@ rules:
       - webhook-cert
   {{- end }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -541,7 +621,7 @@ subjects:
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -557,7 +637,7 @@ rules:
       - create
       - patch
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -573,7 +653,74 @@ subjects:
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages) }}
+{{- if .Values.modules.network }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: slipway-network-agent
+  namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if .Values.modules.network }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: slipway-network-agent
+rules:
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nodenetworkconfigurationpolicies
+    verbs:
+      - get
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nodenetworkconfigurationenactments
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nodenetworkstates
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+  - apiGroups:
+      - nmstate.io
+    resources:
+      - nodenetworkconfigurationenactments/status
+      - nodenetworkstates/status
+    verbs:
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+{{- end }}
+{{- if .Values.modules.network }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: slipway-network-agent
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: slipway-network-agent
+subjects:
+  - kind: ServiceAccount
+    name: slipway-network-agent
+    namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -617,7 +764,7 @@ rules:
       - list
       - watch
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,0 +1,121 @@
+import { isSameJson } from "../../kube/api/equal.ts";
+import { faultsUnder } from "../../kube/api/faults.ts";
+import { NODES } from "../../kube/api/objects.ts";
+import { compareText } from "../../kube/api/order.ts";
+import type { KubeClient } from "../../kube/client.ts";
+import { type CapturedStates, ENACTMENTS } from "../../network/api/enactment.ts";
+import { POLICY_LABEL } from "../../network/api/keys.ts";
+import { NODE_STATES } from "../../network/api/node-state.ts";
+import { POLICIES, type PolicySpec } from "../../network/api/policy.ts";
+import { valueAt } from "../../network/api/state/documents.ts";
+import { checkState } from "../../network/api/state/parse.ts";
+import { previewPolicy } from "../../network/plan/preview.ts";
+import { selects, viewEnactment } from "../../network/plan/views.ts";
+import { withClient } from "../connect.ts";
+import type { Globals } from "../globals.ts";
+import type { Manifest } from "../manifests/manifest.ts";
+import { isDataFormat, printData } from "../output.ts";
+import { counted, paint, print, printFailure, printWarning, safeLine } from "../terminal.ts";
+import { manifestChecker } from "../validation/check.ts";
+import { placed, readPolicies } from "./files.ts";
+import { explainingAbsence } from "./installed.ts";
+
+type Candidate = { name: string; spec: PolicySpec };
+type Row = {
+  node: string;
+  result: "change" | "none" | "refused" | "unknown";
+  changes: readonly string[];
+  error?: string;
+};
+
+const MAX_NAMED_NODES = 5;
+
+export async function diffPolicies(flags: Globals & { filename: string }): Promise<void> {
+  const manifests = await readPolicies(flags.filename);
+  const candidates = manifests.flatMap((manifest) => checked(manifest) ?? []);
+  if (candidates.length < manifests.length) return;
+  const diffs = await withClient(flags, async (client) => {
+    const found = [];
+    for (const policy of candidates)
+      found.push({ policy: policy.name, nodes: await explainingAbsence(rowsOf(client, policy)) });
+    return found;
+  });
+  if (diffs.some(({ nodes }) => nodes.some(({ result }) => result === "refused"))) process.exitCode = 1;
+  if (isDataFormat(flags.output)) return printData(flags.output, diffs);
+  for (const { policy, nodes } of diffs) printRows(policy, nodes, flags.output === "wide");
+}
+
+/** Prints what is wrong. What admission would only warn of is an error here, if every node would refuse it. */
+function checked(manifest: Manifest): Candidate | undefined {
+  const { faults, warnings } = manifestChecker([POLICIES])(manifest) ?? {
+    faults: [{ path: ["apiVersion"], message: `must be ${POLICIES.apiVersion}` }],
+    warnings: [],
+  };
+  const state = checkState(valueAt(manifest.object, ["spec", "desiredState"]), { hasReferences: true });
+  const refused = faultsUnder(
+    ["spec", "desiredState"],
+    state.filter(({ kind }) => kind !== "Invalid"),
+  );
+  for (const fault of [...faults, ...refused]) printFailure(placed(manifest, fault));
+  for (const warning of warnings)
+    if (!refused.some(({ path }) => isSameJson(path, warning.path))) printWarning(placed(manifest, warning));
+  if (faults.length + refused.length > 0) return undefined;
+  const given = Object.entries(manifest.object.spec ?? {}).filter(([, value]) => value !== null);
+  return { name: String(valueAt(manifest.object, ["metadata", "name"])), spec: Object.fromEntries(given) };
+}
+
+async function rowsOf(client: KubeClient, policy: Candidate): Promise<Row[]> {
+  const nodes = await client.list(NODES, { onlyMetadata: true });
+  const selected = nodes.filter(({ metadata }) => selects(policy.spec, metadata.labels ?? {}));
+  const rows = new Map(
+    selected.map(({ metadata: { name } }): [string, Row] => [name, { node: name, result: "unknown", changes: [] }]),
+  );
+  const captured = await storedCaptures(client, policy);
+  for await (const { items } of client.pages(NODE_STATES, { pageSize: 100 })) {
+    for (const { metadata, status } of items) {
+      const node = metadata.name;
+      if (!rows.has(node) || !status?.currentState) continue;
+      const { changes, error } = previewPolicy(policy.spec, status.currentState, captured.get(node));
+      rows.set(node, { node, result: error ? "refused" : changes.length > 0 ? "change" : "none", changes, error });
+    }
+  }
+  return [...rows.values()].toSorted((a, b) => compareText(a.node, b.node));
+}
+
+/** An edit reuses what each node captured when the policy was new. */
+async function storedCaptures(client: KubeClient, { name, spec }: Candidate) {
+  const captured = new Map<string, CapturedStates | undefined>();
+  const stored = await client.find(POLICIES, { name });
+  if (!stored) return captured;
+  if (!isSameJson(stored.spec?.capture ?? {}, spec.capture ?? {}))
+    throw new Error(`policy ${name} exists with another capture, which cannot be modified; use a new name`);
+  for await (const { items } of client.pages(ENACTMENTS, { labelSelector: `${POLICY_LABEL}=${name}`, pageSize: 100 }))
+    for (const enactment of items) captured.set(viewEnactment(enactment).node, enactment.status?.capturedStates);
+  return captured;
+}
+
+const COLOURS = { "+": "green", "-": "red", "~": "yellow", "!": "red" } as const;
+const NOTES = { none: "no change", unknown: "? no NodeNetworkState; does an agent run there?" };
+
+/** Nodes with the same result are shown once. */
+function printRows(policy: string, rows: readonly Row[], namesAll: boolean): void {
+  const groups = new Map<string, { lines: readonly string[]; nodes: string[] }>();
+  for (const { node, result, changes, error } of rows) {
+    const lines = result === "change" ? changes : [result === "refused" ? `! ${error}` : NOTES[result]];
+    const group = groups.get(lines.join("\n")) ?? { lines, nodes: [] };
+    groups.set(lines.join("\n"), group);
+    group.nodes.push(node);
+  }
+  for (const { lines, nodes } of groups.values()) {
+    const named = namesAll ? nodes : nodes.slice(0, MAX_NAMED_NODES);
+    print(`${named.join(", ")}${nodes.length > named.length ? ` and ${nodes.length - named.length} more` : ""}:`);
+    for (const line of lines) {
+      const colour = Object.entries(COLOURS).find(([mark]) => line.startsWith(mark))?.[1] ?? "dim";
+      process.stdout.write(`  ${paint(colour, safeLine(line))}\n`);
+    }
+  }
+  const count = (wanted: Row["result"]) => rows.filter(({ result }) => result === wanted).length;
+  const unknown = count("unknown") > 0 ? `, ${count("unknown")} unknown` : "";
+  const totals = `${count("change")} would change, ${count("none")} as desired, ${count("refused")} would refuse it`;
+  print(`Policy ${policy} selects ${counted(rows.length, "node")}: ${totals}${unknown}`);
+}

@@ -1,0 +1,17 @@
+import type { Logger } from "pino";
+import type { KubeClient } from "../../kube/client.ts";
+import type { Clock } from "../../kube/clock.ts";
+import type { Connection } from "../../kube/connection.ts";
+import type { HostNetwork } from "../drivers/host-network.ts";
+import type { Counters } from "./metrics.ts";
+import type { AgentSettings } from "./settings.ts";
+
+export type AgentDeps = {
+  readonly settings: AgentSettings;
+  readonly connection: Connection;
+  readonly client: KubeClient;
+  readonly clock: Clock;
+  readonly log: Logger;
+  readonly host: HostNetwork;
+  readonly counters: Counters;
+};

@@ -1,0 +1,140 @@
+import { sleep } from "../../kube/clock.ts";
+import { describeError } from "../../kube/errors.ts";
+import type { EnactmentStatus, StoredEnactment, Turn, TurnOutcome } from "../api/enactment.ts";
+import type { StateDocument } from "../api/fields.ts";
+import { StateError } from "../api/state/errors.ts";
+import { parseState } from "../api/state/parse.ts";
+import type { NetworkState } from "../api/state/schema.ts";
+import { hideSecrets } from "../api/state/secrets.ts";
+import { RollbackError } from "../drivers/host-network.ts";
+import type { Entry, Job } from "../plan/agenda.ts";
+import { APPLYING_MESSAGE, CONFIGURED_MESSAGE, enactmentStatements, type Standing, stamp } from "../plan/conditions.ts";
+import { requiredProbes } from "../plan/probes.ts";
+import type { AgentDeps } from "./deps.ts";
+import type { OwnObjects } from "./own-objects.ts";
+import { Probes } from "./probes.ts";
+
+export type StoredJob = Job & { readonly enactment: StoredEnactment };
+
+const MAX_REVERT_STATES = 64;
+
+/** Past the limit the first is kept, since it leads back to the node as the policy found it. */
+const withRevert = (states: readonly StateDocument[], revert: NetworkState): StateDocument[] =>
+  [...states, hideSecrets(revert)].toSpliced(1, states.length >= MAX_REVERT_STATES ? 1 : 0);
+
+const isHopeless = (error: unknown) =>
+  error instanceof StateError && error.kind !== "VerificationError" && error.kind !== "DependencyError";
+
+/** One turn: every attempt at one policy under one claim. If the agent stops midway, the next takes the turn up again. */
+export class TurnTaker {
+  readonly #deps: AgentDeps;
+  readonly #own: OwnObjects;
+  readonly #entry: Entry<StoredJob>;
+  readonly #probes: Probes;
+  readonly #signal: AbortSignal;
+  #turn: Turn;
+  #hasTouched: boolean;
+
+  constructor(deps: AgentDeps, own: OwnObjects, entry: Entry<StoredJob>, signal: AbortSignal) {
+    const { spec, status, policy } = entry.job;
+    const earlier = status.turn?.id === spec.turn ? status.turn : undefined;
+    this.#deps = deps;
+    this.#own = own;
+    this.#entry = entry;
+    this.#probes = new Probes(deps, policy.probes ?? {});
+    this.#signal = signal;
+    this.#turn = earlier ?? { id: spec.turn ?? "", policyGeneration: spec.policyGeneration };
+    this.#hasTouched = earlier?.probes !== undefined;
+  }
+
+  async take(): Promise<void> {
+    const { settings, clock, log } = this.#deps;
+    const { job, status } = this.#entry;
+    const policy = job.spec.policyName;
+    // A compare-and-swap, so that the operator can take back a turn that has not been taken.
+    const applying = this.#withStanding(status, { phase: "applying", message: APPLYING_MESSAGE });
+    await this.#own.write(job.enactment, { ...applying, turn: this.#turn }, this.#signal);
+
+    for (let attempt = 1; ; attempt++) {
+      log.info({ policy, attempt }, "applying");
+      const failure = await this.#attempt();
+      if (!failure)
+        return this.#end("Succeeded", { phase: "configured", message: CONFIGURED_MESSAGE }, { changes: undefined });
+      log.warn({ policy, attempt, error: failure.message }, "attempt failed");
+      const { message, isRestored } = failure;
+      const counted = { retryCount: { [job.spec.policyGeneration]: attempt } };
+      if (!isRestored) return this.#end("Failed", { phase: "failed", message }, counted);
+      const undone = { ...counted, revertStates: status.revertStates };
+      const giveUp = () => this.#end(this.#hasTouched ? "RolledBack" : "Unused", { phase: "failed", message }, undone);
+      if (failure.isFinal || attempt >= settings.maxAttempts) return giveUp();
+      const retrying = {
+        phase: "retrying",
+        message: `${message}. Retrying ${attempt + 1}/${settings.maxAttempts}`,
+      } as const;
+      await this.#update((current) => ({ ...this.#withStanding(current, retrying), ...undone }));
+      await sleep(clock, Math.min(settings.firstBackoffMs * 2 ** (attempt - 1), settings.maxBackoffMs), this.#signal);
+      if (!(await this.#update((current) => current))) return giveUp();
+    }
+  }
+
+  async #attempt(): Promise<{ message: string; isRestored: boolean; isFinal: boolean } | undefined> {
+    try {
+      if (!this.#turn.probes) this.#turn = { ...this.#turn, probes: await this.#probes.passing(this.#signal) };
+      for (const state of this.#entry.work) await this.#apply(parseState(state));
+      return undefined;
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      const cause = describeError(error);
+      const harm = error instanceof RollbackError ? "the node may not be as it was" : await this.#harmLeft();
+      return { message: harm ? `${cause}; ${harm}` : cause, isRestored: !harm, isFinal: isHopeless(error) };
+    } finally {
+      this.#own.watchAfresh();
+    }
+  }
+
+  async #apply(state: NetworkState): Promise<void> {
+    const { job, status } = this.#entry;
+    const required = requiredProbes(job.policy.probes ?? {}, this.#turn.probes ?? []);
+    const isRepair = status.conditions?.some(({ type }) => type === "Drifted");
+    await this.#deps.host.apply(state, {
+      signal: this.#signal,
+      beforeChange: async (revert) => {
+        const kept = status.revertStates;
+        const revertStates = job.spec.revert || isRepair ? kept : withRevert(kept ?? [], revert);
+        const isAllowed = await this.#update((current) => ({ ...current, revertStates }));
+        if (!isAllowed) throw new StateError("PolicyError", "the policy or its claim changed before the node did");
+        this.#hasTouched = true;
+      },
+      probe: (_, signal) => this.#probes.require(required, signal),
+    });
+  }
+
+  /** A rollback counts only once all that worked before works again. */
+  async #harmLeft(): Promise<string | undefined> {
+    return this.#hasTouched ? this.#probes.harmSince(this.#turn.probes, this.#signal) : undefined;
+  }
+
+  async #end(outcome: TurnOutcome, standing: Standing, fields: EnactmentStatus): Promise<void> {
+    this.#turn = { ...this.#turn, outcome };
+    await this.#update((current) => ({ ...this.#withStanding(current, standing), ...fields }));
+    this.#deps.counters.add("turns_total", "outcome", outcome);
+    this.#deps.log.info({ policy: this.#entry.job.spec.policyName, outcome }, "turn ended");
+  }
+
+  /** Also says whether the node may go on: the turn is still its own, and the policy has not been edited. */
+  async #update(change: (current: EnactmentStatus) => EnactmentStatus): Promise<boolean> {
+    const { name, uid } = this.#entry.job.enactment.metadata;
+    const current = await this.#own.insist(
+      name,
+      // One that was deleted and made again is told only of the turn, for its claim's sake.
+      ({ metadata, status = {} }) => ({ ...(metadata.uid === uid ? change(status) : status), turn: this.#turn }),
+      this.#signal,
+    );
+    const { turn, policyGeneration } = current?.spec ?? {};
+    return current?.metadata.uid === uid && turn === this.#turn.id && policyGeneration === this.#turn.policyGeneration;
+  }
+
+  #withStanding(status: EnactmentStatus, standing: Standing): EnactmentStatus {
+    return { ...status, conditions: stamp(status.conditions, enactmentStatements(standing), this.#deps.clock.nowMs()) };
+  }
+}

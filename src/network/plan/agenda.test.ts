@@ -1,0 +1,154 @@
+import { describe, expect, test } from "vitest";
+import { planAgenda } from "./agenda.ts";
+import { enactmentStatements, standingOf } from "./conditions.ts";
+import { SAVED_STATE } from "./network.fixtures.ts";
+import { clashesBetween, readableState } from "./order.ts";
+
+const links = (...interfaces) => ({ desiredState: { interfaces } });
+const JUMBO = links({ name: "eth1", mtu: 9000 });
+const SAME = links({ name: "eth1", mtu: 1500 });
+const BOND = links({ name: "bond1", type: "bond", "link-aggregation": { mode: "802.3ad", port: ["eth1"] } });
+const VLAN = links({ name: "v7", type: "vlan", vlan: { "base-iface": "bond1", id: 7 } });
+const CAPTURING = {
+  capture: { nic: "interfaces.name==eth0" },
+  ...links({ name: "{{ capture.nic.interfaces.0.name }}" }),
+};
+
+function job(policyName, policy, { phase, drift, isNew = false, status = {}, ...spec } = {}) {
+  const conditions = phase && enactmentStatements({ phase, message: "earlier", drift });
+  return {
+    spec: { policyName, policyGeneration: 1, ...spec },
+    policy,
+    isNew,
+    status: { policyGeneration: 1, conditions, ...status },
+  };
+}
+
+const plan = (...jobs) => planAgenda(jobs, SAVED_STATE, 0);
+const phases = (jobs) =>
+  plan(...jobs).map(({ job: { spec }, status }) => {
+    const { phase, drift, clash } = standingOf(status, 1);
+    return [spec.policyName, phase, drift && "drifted", clash && "clashing"].filter(Boolean).join(" ");
+  });
+
+test.for([
+  ["a no-op is done at once", [job("a", SAME)], ["a configured"]],
+  ["so is an empty state", [job("a", {})], ["a configured"]],
+  ["a change waits", [job("a", JUMBO)], ["a waiting"]],
+  ["the operator's word on a wait stands", [job("a", JUMBO, { phase: "aborted", isNew: true })], ["a aborted"]],
+  ["a missing link is final", [job("a", VLAN)], ["a failed"]],
+  ["changes go by name", [job("b", JUMBO), job("a", links({ name: "eth0", mtu: 1400 }))], ["a waiting", "b blocked"]],
+  ["parents go first", [job("a", VLAN), job("b", BOND)], ["b waiting", "a blocked"]],
+  [
+    "a later parent revives a refusal",
+    [job("a", VLAN, { phase: "failed" }), job("b", BOND)],
+    ["b waiting", "a blocked"],
+  ],
+  [
+    "an aborted policy holds nobody up",
+    [job("a", BOND, { phase: "aborted" }), job("b", JUMBO)],
+    ["a aborted", "b waiting"],
+  ],
+  [
+    "a no-op need not wait",
+    [job("a", JUMBO), job("b", links({ name: "eth0", mtu: 1500 }))],
+    ["a waiting", "b configured"],
+  ],
+  ["unless it would be overwritten", [job("a", JUMBO), job("b", SAME)], ["a waiting clashing", "b blocked clashing"]],
+  ["or has captures to take", [job("a", JUMBO), job("b", CAPTURING)], ["a waiting", "b blocked"]],
+  ["a failure stands", [job("a", JUMBO, { phase: "failed" })], ["a failed"]],
+  ["until the agent restarts", [job("a", JUMBO, { phase: "failed", isNew: true })], ["a waiting"]],
+  ["drift is reported", [job("a", JUMBO, { phase: "configured" })], ["a configured drifted"]],
+  ["and ends by itself", [job("a", SAME, { phase: "configured", drift: "x" })], ["a configured"]],
+  ["a start puts back what was lost", [job("a", JUMBO, { phase: "configured", isNew: true })], ["a waiting"]],
+  [
+    "but not reported drift",
+    [job("a", JUMBO, { phase: "configured", drift: "x", isNew: true })],
+    ["a configured drifted"],
+  ],
+  ["a repair that cannot work fails", [job("a", VLAN, { phase: "configured", drift: "x", turn: "t" })], ["a failed"]],
+  ["with nothing to undo, a revert is done", [job("a", JUMBO, { revert: true })], ["a configured"]],
+])("%s", ([, jobs, expected]) => {
+  expect(phases(jobs)).toEqual(expected);
+});
+
+test("a second look, or a restart, changes no status", () => {
+  const jobs = [job("a", CAPTURING), job("b", JUMBO), job("c", VLAN)];
+  const first = plan(...jobs);
+  for (const isNew of [false, true]) {
+    const again = planAgenda(
+      first.map((entry) => ({ ...entry.job, status: entry.status, isNew })),
+      SAVED_STATE,
+      60_000,
+    );
+    expect(again.map(({ status }) => status)).toEqual(first.map(({ status }) => status));
+  }
+});
+
+test("the status has the rendered state with its defaults, the captures, the changes, and no secret", () => {
+  const bridge = {
+    name: "br1",
+    type: "linux-bridge",
+    state: "up",
+    bridge: { port: [{ name: "{{ capture.nic.interfaces.0.name }}" }] },
+  };
+  const [{ status }] = plan(job("a", { capture: { nic: "interfaces.name==eth1" }, ...links(bridge) }));
+  expect(status.desiredState.interfaces[0].bridge.port).toEqual([
+    { name: "eth1", vlan: { mode: "trunk", "trunk-tags": [{ "id-range": { min: 2, max: 4094 } }] } },
+  ]);
+  expect(status.capturedStates.nic).toEqual({
+    state: { interfaces: [SAVED_STATE.interfaces[1]] },
+    metaInfo: { time: "1970-01-01T00:00:00Z", version: "0" },
+  });
+  expect(status.changes).toContainEqual(expect.stringMatching(/^\+ interfaces.br1/));
+  const secret = plan(job("a", links({ name: "eth1", "802.1x": { "private-key-password": "hunter2" } })));
+  expect(JSON.stringify(secret[0].status)).toMatch(/NotSupportedError/);
+  expect(JSON.stringify(secret[0].status)).not.toContain("hunter2");
+});
+
+test("a blocked policy stores no capture, and a failed one says which", () => {
+  expect(plan(job("a", JUMBO), job("b", CAPTURING))[1].status.capturedStates).toEqual({});
+  const [{ status }] = plan(job("a", { capture: { nic: "interfaces.name==eth9" } }));
+  expect(standingOf(status, 1).message).toMatch(
+    /^failure generating desiredState and capturedStates: capture.nic: nothing/,
+  );
+});
+
+test("a revert undoes the newest change first, and skips what is undone already", () => {
+  const revertStates = [links({ name: "eth0", mtu: 1400 }), JUMBO, SAME].map(({ desiredState }) => desiredState);
+  expect(plan(job("a", {}, { revert: true, status: { revertStates } }))[0].work).toEqual([
+    revertStates[1],
+    revertStates[0],
+  ]);
+});
+
+describe("two policies clash", () => {
+  const bridge = (name) => links({ name, type: "linux-bridge", bridge: { port: [{ name: "eth1" }] } }).desiredState;
+  const route = { destination: "10.0.0.0/8", "next-hop-interface": "eth1" };
+  const removal = { state: "absent", "next-hop-interface": "eth1" };
+  test.for([
+    ["over a value", JUMBO.desiredState, SAME.desiredState, ["interfaces.eth1.mtu"]],
+    [
+      "not over its spelling",
+      JUMBO.desiredState,
+      links({ name: "eth1", mtu: "9000", description: "x" }).desiredState,
+      [],
+    ],
+    [
+      "over a link's life",
+      BOND.desiredState,
+      links({ name: "bond1", state: "absent" }).desiredState,
+      ["interfaces.bond1.state"],
+    ],
+    ["over a port", bridge("br1"), bridge("br2"), ["interfaces.eth1.controller"]],
+    ["over a route", { routes: { config: [route] } }, { routes: { config: [removal] } }, ["routes.config"]],
+    ["not if it is added back", { routes: { config: [route] } }, { routes: { config: [removal, route] } }, []],
+    [
+      "over name servers",
+      ...["::1", "::2"].map((server) => ({ "dns-resolver": { config: { server: [server] } } })),
+      ["dns-resolver.config.server"],
+    ],
+  ])("%s", ([, a, b, fields]) => {
+    expect(clashesBetween(readableState(a), readableState(b))).toEqual(fields);
+  });
+});

@@ -1,0 +1,149 @@
+import { timestamp } from "../../kube/api/objects.ts";
+import type { CapturedStates, EnactmentSpec, EnactmentStatus } from "../api/enactment.ts";
+import type { StateDocument } from "../api/fields.ts";
+import type { PolicySpec } from "../api/policy.ts";
+import { featuresOf } from "../api/state/features.ts";
+import type { NetworkState } from "../api/state/schema.ts";
+import { hideSecrets } from "../api/state/secrets.ts";
+import {
+  bounded,
+  CONFIGURED_MESSAGE,
+  enactmentStatements,
+  hasChangeToMake,
+  RENDERING_FAILED,
+  type Standing,
+  stamp,
+  standingOf,
+  WAITING_MESSAGE,
+} from "./conditions.ts";
+import { describeClashes, linksNeeded, linksSupplied, orderPolicies, readableState, type Wish } from "./order.ts";
+import { type Preview, previewPolicy, previewState } from "./preview.ts";
+
+/** One policy on the agent's node, at the generation that its enactment names. */
+export type Job = {
+  readonly spec: EnactmentSpec;
+  readonly status: EnactmentStatus;
+  readonly policy: PolicySpec;
+  /** This agent process has not judged the enactment before. */
+  readonly isNew: boolean;
+};
+
+export type Entry<J extends Job = Job> = {
+  readonly job: J;
+  /** What the status should be. It equals the stored one if nothing has changed. */
+  readonly status: EnactmentStatus;
+  /** The states to apply, in order, once the node has its turn. Empty unless it should use one. */
+  readonly work: readonly NetworkState[];
+};
+
+/** Under the 1.5 MiB that etcd takes, with room for messages and for what undoes the change. */
+const MAX_STATUS_BYTES = 1_200_000;
+const MAX_LISTED_CHANGES = 20;
+
+/** The turn that the agent may take, or has taken and not ended. */
+export const openTurn = (spec: EnactmentSpec | undefined, status: EnactmentStatus | undefined): string | undefined =>
+  status?.turn?.id === spec?.turn && status?.turn?.outcome ? undefined : spec?.turn;
+
+type Draft<J extends Job = Job> = Wish & { job: J; preview: Preview; work: NetworkState[]; before?: Standing };
+
+/** Judges every policy of one node against its live state, in the order in which they are to be applied. */
+export function planAgenda<J extends Job>(jobs: readonly J[], live: NetworkState, nowMs: number): Entry<J>[] {
+  const drafts = orderPolicies(jobs.map((job) => draftOf(job, live)));
+  const inForce = drafts.filter(({ before }) => before?.phase !== "failed" && before?.phase !== "aborted");
+  const ahead: Draft[] = [];
+  return drafts.map((draft) => {
+    const clash = describeClashes(draft, inForce);
+    const standing = { ...judge(draft, ahead, live, clash), clash };
+    if (standing.phase === "waiting" || standing.phase === "claiming" || standing.phase === "blocked")
+      ahead.push(draft);
+    const status = statusOf(draft, standing, nowMs);
+    if (JSON.stringify(status).length > MAX_STATUS_BYTES) return oversized(draft.job, nowMs);
+    const hasWork = hasChangeToMake(standing.phase) || standing.drift !== undefined;
+    return { job: draft.job, status, work: hasWork && !draft.preview.error ? draft.work : [] };
+  });
+}
+
+function draftOf<J extends Job>(job: J, live: NetworkState): Draft<J> {
+  const { spec, status, policy } = job;
+  const common = { job, name: spec.policyName, before: standingOf(status, spec.policyGeneration) };
+  if (spec.revert) return { ...common, state: {}, ...undoing(status.revertStates ?? [], live) };
+  const preview = previewPolicy(policy, live, status.capturedStates);
+  const state = preview.state ?? readableState(policy.desiredState);
+  return { ...common, state, preview, work: preview.changes.length > 0 ? [state] : [] };
+}
+
+/** Newest first. Only the first that changes anything can be judged now, since each builds on the one before. */
+function undoing(revertStates: readonly StateDocument[], live: NetworkState) {
+  const states = revertStates.toReversed();
+  for (const [at, document] of states.entries()) {
+    const preview = previewState(document, live);
+    if (preview.error || preview.changes.length > 0) return { preview, work: states.slice(at) };
+  }
+  return { preview: { changes: [] }, work: [] };
+}
+
+const hasCapturesToTake = ({ spec, policy, status }: Job): boolean =>
+  !spec.revert && Object.keys(policy.capture ?? {}).some((name) => !Object.hasOwn(status.capturedStates ?? {}, name));
+
+function judge(draft: Draft, ahead: readonly Draft[], live: NetworkState, clash: string | undefined): Standing {
+  const { job, before, preview } = draft;
+  const difference = preview.error ?? (preview.changes.slice(0, 3).join("; ") || undefined);
+  if (before?.phase === "configured") {
+    if (job.spec.revert) return before;
+    if (!difference || staysDrift(draft, clash)) return { ...before, drift: difference };
+  }
+  if (before?.phase === "failed" && !job.isNew && !awaitsLink(draft, ahead, live)) return before;
+
+  // Until those ahead are done, neither a capture nor a refusal can be trusted.
+  const [first] = ahead;
+  if (first && (difference || hasCapturesToTake(job) || describeClashes(draft, ahead)))
+    return { phase: "blocked", message: `Waiting for policy ${first.name}, which goes first on this node` };
+  if (preview.error) return { phase: "failed", message: preview.error };
+  if (!difference) return { phase: "configured", message: CONFIGURED_MESSAGE };
+  return before && hasChangeToMake(before.phase) ? before : { phase: "waiting", message: WAITING_MESSAGE };
+}
+
+/** A start puts back what a reboot lost, unless it was known as drift or is another policy's doing. */
+function staysDrift({ job, before, preview }: Draft, clash: string | undefined): boolean {
+  const cannotRepair = preview.error !== undefined && openTurn(job.spec, job.status) !== undefined;
+  return !cannotRepair && (!job.isNew || before?.drift !== undefined || clash !== undefined);
+}
+
+/** A refusal is final, unless a policy that came later makes the link that was missing. */
+function awaitsLink({ state, preview }: Draft, ahead: readonly Draft[], live: NetworkState): boolean {
+  const present = new Set(live.interfaces?.map(({ name }) => name));
+  const coming = new Set(ahead.flatMap((other) => linksSupplied(other.state)));
+  return preview.error !== undefined && linksNeeded(state).some((link) => coming.has(link) && !present.has(link));
+}
+
+function statusOf({ job, preview, before }: Draft, standing: Standing, nowMs: number): EnactmentStatus {
+  const { spec, status } = job;
+  const conditions = stamp(status.conditions, enactmentStatements(standing), nowMs);
+  if (standing.phase === "failed" && before?.phase === "failed" && !job.isNew) return { ...status, conditions };
+  const rendered = standing.phase === "blocked" && hasCapturesToTake(job) ? undefined : preview.rendered;
+  const changes = preview.changes.slice(0, MAX_LISTED_CHANGES).map((line) => bounded(line, 400));
+  return {
+    ...status,
+    policyGeneration: spec.policyGeneration,
+    conditions,
+    desiredState: rendered && hideSecrets(rendered.document),
+    capturedStates: { ...stamped(rendered?.captured ?? {}, nowMs), ...status.capturedStates },
+    features: rendered && preview.state ? featuresOf(preview.state) : [],
+    changes: hasChangeToMake(standing.phase) ? changes : undefined,
+    retryCount: standing.phase === "configured" && before ? status.retryCount : undefined,
+  };
+}
+
+const stamped = (captured: Readonly<Record<string, StateDocument>>, nowMs: number): CapturedStates =>
+  Object.fromEntries(
+    Object.entries(captured).map(([name, state]) => [
+      name,
+      { state: hideSecrets(state), metaInfo: { time: timestamp(nowMs), version: "0" } },
+    ]),
+  );
+
+function oversized<J extends Job>(job: J, nowMs: number): Entry<J> {
+  const message = `${RENDERING_FAILED}together they are too large for an enactment; capture less`;
+  const conditions = stamp(job.status.conditions, enactmentStatements({ phase: "failed", message }), nowMs);
+  return { job, status: { ...job.status, policyGeneration: job.spec.policyGeneration, conditions }, work: [] };
+}

@@ -1,0 +1,35 @@
+import type { ProbeSettings } from "../api/policy-spec.ts";
+import type { NetworkState } from "../api/state/schema.ts";
+
+/** In the order in which they run. */
+export const PROBE_NAMES = ["ping", "dns", "api-server", "node-readiness"] as const;
+export type ProbeName = (typeof PROBE_NAMES)[number];
+
+export function enabledProbes({ gateway, dns, apiServer, nodeReady }: ProbeSettings): ProbeName[] {
+  const settings = { ping: gateway, dns, "api-server": apiServer, "node-readiness": nodeReady };
+  return PROBE_NAMES.filter((name) => settings[name]?.enabled !== false);
+}
+
+/** What passed before the change must pass after it. So must the API server, and a target that the policy names. */
+export function requiredProbes(settings: ProbeSettings, passedBefore: readonly string[]): ProbeName[] {
+  const isDemanded = {
+    ping: settings.gateway?.address,
+    dns: settings.dns?.host,
+    "api-server": true,
+    "node-readiness": false,
+  };
+  return enabledProbes(settings).filter((name) => isDemanded[name] || passedBefore.includes(name));
+}
+
+const MAIN_TABLE = 254;
+
+/** The main table's default gateways: of each family, the one that the kernel prefers. IPv4 comes first. */
+export function defaultGateways(live: NetworkState): { address: string; link: string | undefined }[] {
+  return ["0.0.0.0/0", "::/0"].flatMap((destination) => {
+    const [route] = (live.routes?.running ?? [])
+      .filter((each) => each.destination === destination && each["next-hop-address"])
+      .filter((each) => (each["table-id"] || MAIN_TABLE) === MAIN_TABLE)
+      .toSorted((a, b) => (a.metric ?? 0) - (b.metric ?? 0));
+    return route ? [{ address: route["next-hop-address"] ?? "", link: route["next-hop-interface"] }] : [];
+  });
+}

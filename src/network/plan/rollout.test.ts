@@ -1,0 +1,147 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { FUZZ } from "../../kube/api/fuzz.fixtures.ts";
+import { leadingCondition } from "../api/fields.ts";
+import { enactmentName, nodeLabelValue } from "../api/keys.ts";
+import { isDnsSubdomain, isLabelValue } from "../../kube/api/names.ts";
+import { isRunning } from "./claims.ts";
+import { enactmentStatements, stamp } from "./conditions.ts";
+import { planPolicyStatus } from "./policy-status.ts";
+import { limitOf, planAdmission } from "./rollout.ts";
+import { World } from "./world.fixtures.ts";
+
+const POLICY = { name: "p", uid: "u", generation: 1, impact: "Risk", maxUnavailable: 2 };
+
+/** `"configured"`, or `"configured NotReady"`. */
+function member(text, at) {
+  const [phase, notReady] = text.split(" ");
+  const conditions = phase === "unseen" ? [] : enactmentStatements({ phase, message: "m" });
+  const node = `n${at}`;
+  const enactment = { name: `${node}.p`, node, spec: { policyUID: "u" }, policyGeneration: 1, conditions };
+  return { node, isReady: !notReady, presence: "present", enactment };
+}
+const rollout = (members) => ({ policy: POLICY, members: members.map(member), claims: [] });
+
+test.for([
+  [undefined, 5, 3],
+  ["10%", 11, 2],
+  ["0%", 10, 1],
+  [0, 10, 1],
+  [-3, 10, 1],
+  [7, 3, 7],
+  ["many", 10, 5],
+])("maxUnavailable %s of %i nodes is %i", ([value, nodes, limit]) => {
+  expect(limitOf(value, nodes)).toBe(limit);
+});
+
+test.for([
+  [[], "Ignored NoMatchingNode Policy does not match any node"],
+  [
+    ["configured", "unseen", "retrying"],
+    "Progressing ConfigurationProgressing Policy is progressing 1/3 nodes finished",
+  ],
+  [
+    ["configured", "applying NotReady"],
+    "Progressing ConfigurationProgressing Policy is progressing 1/2 nodes finished",
+  ],
+  [
+    ["configured", "waiting NotReady"],
+    "Progressing ConfigurationProgressing Policy is progressing 1/1 nodes finished, 1 pending, 1 nodes ignored due to NotReady state",
+  ],
+  [["failed", "applying"], "Degraded FailedToConfigure 1/2 nodes failed to configure"],
+  [
+    ["failed", "aborted", "aborted"],
+    "Degraded FailedToConfigure 1/3 nodes failed to configure, 2 nodes aborted configuration",
+  ],
+  [
+    ["configured", "unseen NotReady"],
+    "Available SuccessfullyConfigured 1/2 nodes successfully configured, 1 nodes ignored due to NotReady state",
+  ],
+])("a policy whose nodes are %j", ([members, expected]) => {
+  const { type, reason, message } = leadingCondition(planPolicyStatus(rollout(members), 0).conditions);
+  expect(`${type} ${reason} ${message}`).toBe(expected);
+});
+
+test("a heartbeat moves with each write, and a transition time only with its status", () => {
+  const at = (previous, phase, seconds) =>
+    stamp(previous, enactmentStatements({ phase, message: "m" }), seconds * 1000);
+  const waiting = at(undefined, "waiting", 1);
+  expect(at(waiting, "waiting", 2)).toEqual(waiting);
+  expect(
+    at(waiting, "applying", 3).map(
+      (each) => `${each.type} ${each.status} ${each.lastHeartbeatTime[18]} ${each.lastTransitionTime[18]}`,
+    ),
+  ).toEqual([
+    "Progressing True 3 3",
+    "Failing Unknown 3 3",
+    "Pending False 3 3",
+    "Available Unknown 3 3",
+    "Aborted False 3 1",
+  ]);
+});
+
+test("nodes that are out already go first, then those that the ledger would grant", () => {
+  const ledger = {
+    isOut: (node) => node === "n3",
+    grantable: (nodes, limit) => nodes.filter((node) => node !== "n0").slice(0, limit),
+  };
+  const { admit } = planAdmission(rollout(["waiting", "blocked", "waiting", "waiting", "waiting"]), ledger);
+  expect(admit.map(({ node }) => node)).toEqual(["n3", "n2"]);
+});
+
+test("the longest node name still gives a valid label and enactment name of its own", () => {
+  const [a, b] = ["a", "b"].map((end) => `${"n.".repeat(126)}${end}`);
+  expect(isLabelValue(nodeLabelValue(a)) && isDnsSubdomain(enactmentName(a, "p"))).toBe(true);
+  expect(new Set([nodeLabelValue(a), nodeLabelValue(b), enactmentName(a, "p"), enactmentName(b, "p")]).size).toBe(4);
+});
+
+test("in any order of events, no more nodes change than the limit, each under a claim, and no slot is left", () => {
+  const moves = [
+    "admit",
+    "admit",
+    "step",
+    "step",
+    "step",
+    "ledger",
+    "ledger",
+    "agent",
+    "agent",
+    "agent",
+    "fail",
+    "edit",
+    "away",
+    "relabel",
+    "unclaim",
+  ];
+  let mostWorking = 0;
+  fc.assert(
+    fc.property(
+      fc.array(fc.tuple(fc.constantFrom(...moves), fc.nat(3)), { minLength: 200, maxLength: 400 }),
+      (script) => {
+        const world = new World(4, 2);
+        const play = (move, at) => {
+          world[move](`n${at}`);
+          const working = [...world.enactments.values()].filter(({ turn }) => turn && !turn.outcome);
+          mostWorking = Math.max(mostWorking, working.length);
+          if (working.length > 2) throw new Error("over the limit");
+          for (const { turn } of working)
+            if (!world.claims.some((claim) => claim.metadata.uid === turn.id && isRunning(claim)))
+              throw new Error("no claim");
+        };
+        const round = (...order) => order.forEach((move) => [0, 1, 2, 3].forEach((at) => play(move, at)));
+        for (const [index, [move, at]] of script.entries()) {
+          play(move, at);
+          if (index % 8 === 0) round("step", "agent", "admit", "ledger", "step", "step");
+        }
+        world.heal();
+        for (let left = 20; left > 0; left--) round("step", "agent", "admit", "ledger");
+        expect(world.claims).toEqual([]);
+        expect(leadingCondition(planPolicyStatus(world.rollout(), 0).conditions).message).toBe(
+          "4/4 nodes successfully configured",
+        );
+      },
+    ),
+    { ...FUZZ, numRuns: FUZZ.numRuns / 20 },
+  );
+  expect(mostWorking).toBe(2);
+});

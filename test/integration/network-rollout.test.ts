@@ -1,0 +1,249 @@
+import { afterEach, expect, test } from "vitest";
+import { NODES, PODS } from "../../src/kube/api/objects.ts";
+import { ignoring } from "../../src/kube/errors.ts";
+import { CLAIMS } from "../../src/maintenance/api/claim.ts";
+import { ENACTMENTS } from "../../src/network/api/enactment.ts";
+import { AGENT_LABELS } from "../../src/network/api/keys.ts";
+import { POLICIES } from "../../src/network/api/policy.ts";
+import { enactmentStatements } from "../../src/network/plan/conditions.ts";
+import { kubectl, useCluster } from "../support/cluster.ts";
+import { useLedger } from "../support/ledger.ts";
+import { networkScene, useNetworkOperator } from "../support/network.ts";
+import { OPERATOR_NAMESPACE, OPERATOR_USERNAME } from "../support/operator.ts";
+
+// The tests speak for the agents, so that each can stop at any step. The rig `network` runs real ones.
+const cluster = await useCluster({ audit: true });
+const { client } = cluster;
+const operator = await useNetworkOperator(cluster);
+const ledger = useLedger(cluster);
+const scene = networkScene(cluster);
+const NAME = "p";
+
+afterEach(async () => {
+  await client.patch(POLICIES, { name: NAME }, { spec: { onDelete: null } }).catch(ignoring(404));
+  await client.delete(POLICIES, { name: NAME }).catch(ignoring(404));
+  await ledger.fleet.remove(...ledger.fleet.names);
+  await expect.poll(async () => [...(await client.list(POLICIES)), ...(await client.list(ENACTMENTS))]).toEqual([]);
+});
+
+async function addNodes(...nodes) {
+  await ledger.fleet.add(...nodes);
+  // A drain leaves a mirror pod, as it does a DaemonSet's.
+  for (const node of nodes.map((each) => each.name ?? each))
+    await ledger.pod(node, `agent-${node}`, {
+      namespace: OPERATOR_NAMESPACE,
+      labels: AGENT_LABELS,
+      annotations: { "kubernetes.io/config.mirror": "stays" },
+    });
+}
+
+/** Reports on the policy's present generation, once the enactment names it. */
+async function say(node, phase, { drift, ...more } = {}) {
+  const policyGeneration = (await scene.policy(NAME)).metadata.generation;
+  await expect.poll(async () => (await scene.enactment(node, NAME))?.spec?.policyGeneration).toBe(policyGeneration);
+  const status = { policyGeneration, conditions: enactmentStatements({ phase, message: "said", drift }), ...more };
+  await client.patch(ENACTMENTS, { name: `${node}.${NAME}` }, { status }, { subresource: "status" });
+}
+
+const sayAll = async (nodes, phase) => {
+  for (const node of nodes) await say(node, phase);
+};
+
+async function begin(node) {
+  const offered = async () => {
+    const { spec, status } = (await scene.enactment(node, NAME)) ?? {};
+    return spec?.turn && spec.turn !== status?.turn?.id
+      ? { id: spec.turn, policyGeneration: spec.policyGeneration }
+      : undefined;
+  };
+  await expect.poll(offered, { message: `a turn for ${node}` }).toBeDefined();
+  const turn = await offered();
+  await say(node, "applying", { turn: { ...turn, outcome: null } });
+  return turn;
+}
+
+const end = (node, outcome) => say(node, outcome === "Succeeded" ? "configured" : "failed", { turn: { outcome } });
+
+async function work(node, outcome = "Succeeded") {
+  await begin(node);
+  await end(node, outcome);
+}
+
+const claims = async () =>
+  (await client.list(CLAIMS)).map(({ spec, status }) => `${spec.nodeName} ${spec.impact} ${status?.phase}`).sort();
+const holders = async () => (await scene.policy(NAME)).status?.unavailableNodes;
+const writes = async () =>
+  (await cluster.auditEvents()).filter(
+    ({ user, verb, objectRef }) =>
+      user.username === OPERATOR_USERNAME &&
+      !["get", "list", "watch"].includes(verb) &&
+      objectRef?.resource !== "events",
+  );
+
+test("only real changes claim, never more than maxUnavailable, across a restart; kubectl wait follows an edit", async () => {
+  await addNodes("a", "b", "c", "d", "e");
+  await scene.apply(NAME, { maxUnavailable: "30%" });
+  await say("a", "configured");
+  await sayAll(["b", "c", "d", "e"], "waiting");
+  await Promise.all(["b", "c"].map(begin));
+  await expect.poll(holders).toEqual(["b", "c"]);
+  expect((await scene.policy(NAME)).status.unavailableNodeCountMap).toEqual({ 1: 2 });
+  await scene.enactmentIs("e", NAME, "Pending/MaxUnavailableLimitReached: Waiting for progressing nodes to finish");
+
+  await operator.kill();
+  await end("b", "Succeeded");
+  await operator.restart();
+  await begin("d");
+  await expect.poll(claims).toEqual(["c Risk Ready", "d Risk Ready"]);
+  await scene.policyIs(NAME, "Progressing/ConfigurationProgressing: Policy is progressing 2/5 nodes finished");
+  for (const node of ["c", "d"]) await end(node, "Succeeded");
+  await work("e");
+  await scene.policyIs(NAME, "Available/SuccessfullyConfigured: 5/5 nodes successfully configured");
+  await expect.poll(claims).toEqual([]);
+  await expect.poll(holders).toBeUndefined();
+  expect(
+    (await writes()).filter(({ verb, objectRef }) => verb === "create" && objectRef.resource === CLAIMS.plural),
+  ).toHaveLength(4);
+
+  const wait = () => kubectl(cluster, "wait", "nncp", NAME, "--for=condition=Available", "--timeout=0");
+  expect((await wait()).exitCode).toBe(0);
+  await operator.kill();
+  await scene.apply(NAME, { maxUnavailable: 1 });
+  expect((await wait()).exitCode).toBe(1);
+  await operator.restart();
+});
+
+test("a rollback frees the ledger but stops the rollout, and an edit starts it again", async () => {
+  await addNodes("a", "b");
+  const policy = await scene.apply(NAME, { maxUnavailable: 1 });
+  await sayAll(["a", "b"], "waiting");
+  await begin("a");
+  await say("a", "retrying");
+  await scene.policyIs(NAME, "Progressing/");
+  await end("a", "RolledBack");
+  await scene.policyIs(
+    NAME,
+    "Degraded/FailedToConfigure: 1/2 nodes failed to configure, 1 nodes aborted configuration",
+  );
+  await scene.enactmentIs("b", NAME, 'Aborted/ConfigurationAborted: reconciliation of enactment "b.p" has aborted');
+  await expect.poll(claims).toEqual([]);
+  await expect.poll(() => ledger.events(policy)).toContain("ReconcileFailed: a: said");
+  expect(await operator.metrics()).toContain('kubernetes_nmstate_enactments_status{node="b",status="Aborted"} 1');
+
+  await scene.apply(NAME, { maxUnavailable: 1, desiredState: {} });
+  await say("a", "configured");
+  await say("b", "waiting");
+  await work("b");
+  await scene.policyIs(NAME, "Available/");
+});
+
+test("a node that was not restored stays out until a later turn succeeds", async () => {
+  await addNodes("a", "b");
+  await scene.apply(NAME, { maxUnavailable: 1 });
+  await sayAll(["a", "b"], "waiting");
+  await work("a", "Failed");
+  await expect.poll(claims).toEqual(["a Risk Failed"]);
+  await scene.apply(NAME, { maxUnavailable: 1, desiredState: {} });
+  await sayAll(["b", "a"], "waiting");
+  await begin("a");
+  expect(await claims()).toEqual(["a Risk Failed", "a Risk Ready"]);
+  await end("a", "Succeeded");
+  await work("b");
+  await expect.poll(claims).toEqual([]);
+});
+
+test("no slot leaks when a node is deleted, or loses its agent before it begins", async () => {
+  await addNodes("a", "b", "c");
+  await scene.apply(NAME, { maxUnavailable: 1 });
+  await sayAll(["a", "b", "c"], "waiting");
+  await begin("a");
+  await ledger.fleet.remove("a");
+  await expect.poll(async () => (await scene.enactment("b", NAME)).spec.turn).toBeDefined();
+  await client.delete(PODS, { namespace: OPERATOR_NAMESPACE, name: "agent-b" }, { gracePeriodSeconds: 0 });
+  await work("c");
+  expect((await scene.enactment("b", NAME)).spec.turn).toBeUndefined();
+  await scene.policyIs(NAME, "1/1 nodes successfully configured");
+  await expect.poll(claims).toEqual([]);
+});
+
+test("a node that the ledger holds back gives its slot to one that it would grant; Drain empties the node", async () => {
+  await addNodes({ name: "a", labels: { rack: "1" } }, "b");
+  await ledger.pod("b", "trainer");
+  await ledger.budget({ nodeSelector: { matchLabels: { rack: "1" } }, paused: true });
+  await scene.apply(NAME, { maxUnavailable: 1 }, { annotations: { "slipway.dev/impact": "Drain" } });
+  await say("a", "waiting");
+  await scene.enactmentIs(
+    "a",
+    NAME,
+    /^Pending\/WaitingForMaintenance: MaintenanceClaim network-a.p-\w+ is Pending: Paused/,
+  );
+  await say("b", "waiting");
+  await begin("b");
+  expect(await ledger.cordoned()).toEqual(["b"]);
+  expect(await ledger.pods("b")).toEqual(["agent-b"]);
+  await end("b", "Succeeded");
+  await expect.poll(claims).toEqual(["a Drain Pending"]);
+  await client.delete(POLICIES, { name: NAME });
+  await expect.poll(claims).toEqual([]);
+});
+
+test("a policy that is deleted in mid-turn keeps the claim and the enactment until the agent has answered", async () => {
+  await addNodes("a");
+  await scene.apply(NAME, {});
+  await say("a", "waiting");
+  const turn = await begin("a");
+  await client.delete(POLICIES, { name: NAME });
+  await expect.poll(async () => (await scene.enactment("a", NAME)).spec.turn).toBeUndefined();
+  expect(await claims()).toEqual(["a Risk Ready"]);
+  const status = { turn: { ...turn, outcome: "RolledBack" } };
+  await client.patch(ENACTMENTS, { name: "a.p" }, { status }, { subresource: "status" });
+  await scene.enactmentIs("a", NAME, "gone");
+  await expect.poll(claims).toEqual([]);
+});
+
+test("drift is reported, repaired only on request, and a deletion is undone only on request", async () => {
+  await addNodes("a");
+  await scene.apply(NAME, {});
+  await say("a", "configured", { drift: "~ mtu" });
+  await expect.poll(() => scene.remark(NAME, "Drifted")).toBe("1/1 nodes have drifted; a: ~ mtu");
+  await scene.policyIs(NAME, "Available/");
+  expect(await claims()).toEqual([]);
+
+  await scene.apply(NAME, { onDrift: "Repair", onDelete: "Revert" });
+  await say("a", "configured", { drift: "~ mtu" });
+  await work("a");
+  await expect.poll(() => scene.remark(NAME, "Drifted")).toBeUndefined();
+
+  await client.delete(POLICIES, { name: NAME });
+  await say("a", "waiting");
+  expect((await scene.enactment("a", NAME)).spec.revert).toBe(true);
+  await work("a");
+  await scene.policyIs(NAME, "gone");
+});
+
+test("adopts what kubernetes-nmstate left, follows labels, and is then silent", async () => {
+  await addNodes({ name: "a", labels: { net: "on" } }, { name: "b", labels: { net: "on" } });
+  await operator.kill();
+  await scene.apply(NAME, { nodeSelector: { net: "on" } });
+  const left = (node, policy) =>
+    client.create(ENACTMENTS, {
+      metadata: { name: `${node}.${policy}`, labels: { "nmstate.io/node": node, "nmstate.io/policy": policy } },
+    });
+  const { uid } = (await left("a", NAME)).metadata;
+  await left("a", "orphan");
+  await operator.restart();
+  await sayAll(["a", "b"], "configured");
+  expect((await scene.enactment("a", NAME)).metadata.uid).toBe(uid);
+  await scene.enactmentIs("a", "orphan", "gone");
+  await client.patch(NODES, { name: "b" }, { metadata: { labels: { net: null } } });
+  await scene.enactmentIs("b", NAME, "gone");
+  await scene.policyIs(NAME, "1/1 nodes successfully configured");
+
+  const passes = async () =>
+    Number(/reconcile_total\{controller="network-policies",result="success"\} (\d+)/.exec(await operator.metrics())[1]);
+  await expect.poll(async () => (await writes()).at(-1).objectRef).toMatchObject({ resource: POLICIES.plural });
+  const [before, passed] = [(await writes()).length, await passes()];
+  await client.patch(NODES, { name: "a" }, { metadata: { labels: { other: "label" } } });
+  await expect.poll(passes).toBeGreaterThan(passed);
+  expect(await writes()).toHaveLength(before);
+});
