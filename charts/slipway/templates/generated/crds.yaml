@@ -2241,7 +2241,7 @@ spec:
           x-kubernetes-validations:
             - rule: size(self.metadata.name) <= 63
               messageExpression: "'invalid policy name: \"' + self.metadata.name + '\": must be no more than 63 characters'"
-            - rule: self.?spec.?capture.orValue({}) == oldSelf.?spec.?capture.orValue({})
+            - rule: "(has(self.spec) && has(self.spec.capture) && size(self.spec.capture) > 0) ? (has(oldSelf.spec) && has(oldSelf.spec.capture) && size(oldSelf.spec.capture) > 0) && self.spec.capture == oldSelf.spec.capture : !(has(oldSelf.spec) && has(oldSelf.spec.capture) && size(oldSelf.spec.capture) > 0)"
               message: "invalid policy operation: capture field cannot be modified"
               fieldPath: .spec.capture
           type: object
@@ -2422,7 +2422,7 @@ spec:
           x-kubernetes-validations:
             - rule: size(self.metadata.name) <= 63
               messageExpression: "'invalid policy name: \"' + self.metadata.name + '\": must be no more than 63 characters'"
-            - rule: self.?spec.?capture.orValue({}) == oldSelf.?spec.?capture.orValue({})
+            - rule: "(has(self.spec) && has(self.spec.capture) && size(self.spec.capture) > 0) ? (has(oldSelf.spec) && has(oldSelf.spec.capture) && size(oldSelf.spec.capture) > 0) && self.spec.capture == oldSelf.spec.capture : !(has(oldSelf.spec) && has(oldSelf.spec.capture) && size(oldSelf.spec.capture) > 0)"
               message: "invalid policy operation: capture field cannot be modified"
               fieldPath: .spec.capture
           type: object
