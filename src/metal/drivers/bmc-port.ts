@@ -33,7 +33,7 @@ export type BootSource = (
 ) & {
   /** For every boot, not only the next. */
   readonly persistent: boolean;
-  /** Absent: left as it is. */
+  /** Absent: left as it is, which for IPMI is `unsupported`. */
   readonly mode?: "UEFI" | "legacy" | undefined;
 };
 

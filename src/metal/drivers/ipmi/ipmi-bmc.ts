@@ -30,9 +30,10 @@ export class IpmiBmc implements Bmc {
       await this.#tool.run(["power", POWER_WORDS[action]], /Chassis Power Control/, signal);
   }
 
-  /** IPMI always states the mode, so an absent one is taken as UEFI. */
   async setBoot({ device, persistent, mode }: BootSource, signal?: AbortSignal): Promise<void> {
     if (device === "http") return unsupported("HTTP boot");
+    // The request always states a mode, and a guess could leave the machine unable to boot.
+    if (!mode) return unsupported("a boot device without a boot mode");
     await this.#tool.run(KEEP_BOOT_DEVICE, /^/, signal).catch((error: unknown) => {
       if (!isBmcError(error, "failed", "unsupported")) throw error;
     });

@@ -76,12 +76,10 @@ export class Ipmitool {
   #spawn(suite: string, command: readonly string[], signal: AbortSignal | undefined) {
     signal?.throwIfAborted();
     const { address, credentials } = this.#target;
-    const args = [
-      ...["-I", "lanplus", "-H", address.host, "-p", String(address.port), "-C", suite],
-      ...["-U", credentials.username, "-L", address.privilegeLevel, "-E"],
-      // Only with -v does it say why a session failed. A second -v would print keys.
-      ...["-v", "-R", "2", "-N", "2", ...command],
-    ];
+    const place = ["-I", "lanplus", "-H", address.host, "-p", String(address.port), "-C", suite];
+    const login = ["-U", credentials.username, "-L", address.privilegeLevel, "-E"];
+    // Only with -v does it say why a session failed. A second -v would print keys.
+    const args = [...place, ...login, "-v", "-R", "2", "-N", "2", ...command];
     const options = {
       // Any user of the machine can read a command line; only ours can read the environment.
       env: { PATH: process.env.PATH, IPMI_PASSWORD: credentials.password },

@@ -33,17 +33,20 @@ const working = (progress: Progress, message: string, afterMs: number): JobOutco
  * not changed since. So no crash can have Ironic clean or deploy twice.
  */
 export async function advanceJob(scene: Scene, pollMs: number): Promise<JobOutcome> {
-  const { ironic, node, machine, job } = scene;
+  const { node, machine, job } = scene;
   if (machine.isInstalled && job.kind !== "deprovision") return failed(`an installed host takes no ${job.kind} job`);
   const fresh: Progress = { ironic: 1, enrolledAt: node.created_at, done: [] };
-  let progress = job.progress ? progressSchema.safeParse(job.progress).data : fresh;
-  if (!progress) return failed("the job was begun by another provisioner, or by a later release");
-  if (progress.enrolledAt !== node.created_at) {
-    if (job.kind === "provision" && job.touchedDisks)
-      return failed("Ironic lost the host while it was being provisioned");
-    progress = fresh;
+  const stored = job.progress ? progressSchema.safeParse(job.progress).data : fresh;
+  if (!stored) return failed("the job was begun by another provisioner, or by a later release");
+  const wasLost = stored.enrolledAt !== node.created_at;
+  if (wasLost && job.kind === "provision" && job.touchedDisks) {
+    return failed("Ironic lost the host while it was being provisioned");
   }
+  return follow(scene, wasLost ? fresh : stored, pollMs);
+}
 
+async function follow(scene: Scene, progress: Progress, pollMs: number): Promise<JobOutcome> {
+  const { ironic, node, job } = scene;
   const moves = movesOf(job);
   const { move: intent, ...settled } = progress;
   const move = [...moves, ...Object.values(DETOURS)].find(({ name }) => name === intent?.name);

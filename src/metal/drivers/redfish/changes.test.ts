@@ -102,7 +102,9 @@ describe("BIOS", () => {
     [{ SetupPassword: "x" }, /never set/],
   ])("%j stages nothing", async ([settings, says]) => {
     const { emulator, bmc } = await emulated();
-    await expect(bmc.setBiosSettings({ AssetTag: 7, ...settings })).rejects.toMatchObject(failure("failed", says));
+    await expect(bmc.setBiosSettings(Object.assign({ AssetTag: 7 }, settings))).rejects.toMatchObject(
+      failure("failed", says),
+    );
     expect(changesOf(emulator)).toEqual([]);
   });
 });

@@ -7,7 +7,7 @@ import { type Answer, AnswerTooLarge, exchange } from "../http-exchange.ts";
 import { linkAt } from "../json-fields.ts";
 import { Refusal } from "./refusal.ts";
 
-export const SERVICE_ROOT = "/redfish/v1/";
+export const SERVICE_ROOT = "/redfish/v1";
 
 /** What bounds one call of the driver. */
 export type Limit = { readonly deadlineMs: number; readonly signal: AbortSignal | undefined };

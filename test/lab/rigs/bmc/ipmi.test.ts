@@ -55,6 +55,7 @@ test("sets the boot device", async () => {
   const bmc = connect();
   await bmc.setBoot({ device: "pxe", persistent: false, mode: "legacy" });
   await bmc.setBoot({ device: "disk", persistent: true, mode: "UEFI" });
+  await expect(bmc.setBoot({ device: "pxe", persistent: true })).rejects.toMatchObject({ kind: "unsupported" });
   expect(await sim.changes()).toEqual(["boot pxe", "boot default"]);
   // The simulator drops the flags, so only the command shows them.
   expect((await commandLines()).flatMap((line) => /bootdev .*/.exec(line) ?? [])).toEqual([

@@ -26,7 +26,7 @@ beforeAll(async () => {
   await once(images.listen(8080, "127.0.0.1"), "listening");
   stops.push(() => images.close());
   ironic = await startIronic();
-  stops.push(ironic.stop);
+  stops.push(() => ironic.stop());
 });
 afterAll(() => Promise.all(stops.map((stop) => stop())));
 
@@ -59,7 +59,7 @@ const machineOf = (name, address, credentials, bootMac) => ({
 
 async function newHost(name) {
   const emulator = await startEmulator();
-  stops.push(emulator.stop);
+  stops.push(() => emulator.stop());
   const { username, password, system } = emulator;
   return { emulator, system, machine: machineOf(name, emulator.address(), { username, password }, system.macs[0]) };
 }
@@ -157,13 +157,12 @@ describe.concurrent("with Debian's Ironic", () => {
     await untilPower(machine, "On");
 
     // Ironic holds the node's lock for as long as it waits for a shutdown.
-    const shutDown = system.machine.shutDown;
     system.machine.shutDown = () => {};
     await patiently(() => provisioner.setPower(machine, "soft-off", signal));
     await expect(provisioner.setPower(machine, "reboot", signal)).rejects.toMatchObject(failure("busy", /locked/));
     expect(await provisioner.state(machine, signal)).toEqual({ power: "PoweringOff" });
     await waitUntil("the request", () => changesOf(emulator).at(-1).body.includes("GracefulShutdown"));
-    shutDown();
+    await system.reset("ForceOff");
     await untilPower(machine, "Off");
 
     const settings = await provisioner.biosSettings(machine, signal);
@@ -220,7 +219,7 @@ describe.concurrent("with Debian's Ironic", () => {
 
   test("an IPMI host is enrolled", async () => {
     const sim = await startIpmiSim(9625);
-    stops.push(sim.stop);
+    stops.push(() => sim.stop());
     const machine = await register(machineOf("ipmi", sim.address, IPMI_USER, "52:54:00:00:00:01"));
     expect(await provisioner.state(machine, signal)).toEqual({ power: "Off" });
     expect(await sim.changes()).toEqual([]);
