@@ -1,0 +1,45 @@
+import type { LiveView } from "../insight/view/live.ts";
+import { type Clock, sleep } from "../kube/clock.ts";
+import { frameBetween, type Snapshot, type SnapshotOptions, takeSnapshot } from "./snapshot.ts";
+import { type Frame, HEARTBEAT_MS } from "./wire.ts";
+
+const FRAME_MS = 500;
+
+/** Looks at the fleet at most once a frame, however many pages are open, and not at all while none is. */
+export class Feed {
+  readonly #live: LiveView;
+  readonly #options: SnapshotOptions;
+  readonly #clock: Clock;
+  #latest: { snapshot: Snapshot; atMs: number } | undefined;
+  #isStale = false;
+
+  constructor(live: LiveView, options: SnapshotOptions, clock: Clock) {
+    this.#live = live;
+    this.#options = options;
+    this.#clock = clock;
+    live.onChange(() => {
+      this.#isStale = true;
+    });
+  }
+
+  /** Nothing queues for a slow reader: its next frame covers all that it missed. */
+  async *frames(signal: AbortSignal): AsyncGenerator<Frame> {
+    let sent: Snapshot | undefined;
+    while (!signal.aborted) {
+      const snapshot = this.#snapshot();
+      if (snapshot !== sent) yield frameBetween(sent, snapshot);
+      sent = snapshot;
+      await sleep(this.#clock, FRAME_MS, signal);
+    }
+  }
+
+  #snapshot(): Snapshot {
+    const nowMs = this.#clock.nowMs();
+    // Windows open and close with no event, so even a quiet cluster is looked at again.
+    const keepMs = this.#isStale ? FRAME_MS : HEARTBEAT_MS - FRAME_MS;
+    if (this.#latest && Math.abs(nowMs - this.#latest.atMs) < keepMs) return this.#latest.snapshot;
+    this.#isStale = false;
+    this.#latest = { snapshot: takeSnapshot(this.#live, this.#options, nowMs), atMs: nowMs };
+    return this.#latest.snapshot;
+  }
+}

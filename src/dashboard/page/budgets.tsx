@@ -1,0 +1,77 @@
+import type { ComponentChildren } from "preact";
+import type { BudgetCard } from "../wire.ts";
+import { NodeLink, Time } from "./parts.tsx";
+
+export function Budgets({ budgets }: { budgets: readonly BudgetCard[] }) {
+  return (
+    <section class="panel" aria-labelledby="budgets">
+      <h2 id="budgets">Budgets</h2>
+      {budgets.length === 0 && <p class="quiet">There is no MaintenanceBudget, so every claim is granted at once.</p>}
+      {budgets.map((budget) => (
+        <Budget key={budget.name} budget={budget} />
+      ))}
+    </section>
+  );
+}
+
+function Budget({ budget }: { budget: BudgetCard }) {
+  const { name, state, window, nextStartAt } = budget;
+  return (
+    <article>
+      <header>
+        <h3>{name}</h3>
+        <span class={`badge is-${state === "Open" ? "ready" : "waiting"}`}>{state}</span>
+      </header>
+      <p>{limitsOf(budget)}</p>
+      {state !== "Open" && <p class="quiet">{budget.message}</p>}
+      {window?.changesAt && (
+        <p>
+          {window.open ? "The window closes " : "The next window opens "}
+          <Time at={window.changesAt} />
+        </p>
+      )}
+      {nextStartAt && (
+        <p>
+          The next start is allowed <Time at={nextStartAt} />
+        </p>
+      )}
+      <Listing title="Holders" total={budget.out}>
+        {budget.holders.map(({ node, domain, cause, claims }) => (
+          <li key={node}>
+            <NodeLink name={node} /> {domain && <small>{domain}</small>}{" "}
+            {claims.map(({ phase, reason }) => `${phase}: ${reason}`).join("; ") || cause}
+          </li>
+        ))}
+      </Listing>
+      <Listing title="Queue" total={budget.queued}>
+        {budget.queue.map(({ name: claim, node, reason }) => (
+          <li key={claim}>
+            <NodeLink name={node} /> {reason}
+          </li>
+        ))}
+      </Listing>
+    </article>
+  );
+}
+
+function limitsOf({ out, selected, limit, topology }: BudgetCard): string {
+  return [
+    `${out} of ${selected} nodes out`,
+    limit !== undefined && `at most ${limit}`,
+    topology?.maxUnavailable !== undefined && `at most ${topology.maxUnavailable} per ${topology.key}`,
+    topology?.maxDomains !== undefined && `in at most ${topology.maxDomains} of ${topology.key} at once`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+function Listing({ title, total, children }: { title: string; total: number; children: ComponentChildren[] }) {
+  if (total === 0) return null;
+  return (
+    <details open>
+      <summary>{`${title} (${total})`}</summary>
+      <ol>{children}</ol>
+      {total > children.length && <p class="quiet">{`and ${total - children.length} more; see slipway claims`}</p>}
+    </details>
+  );
+}

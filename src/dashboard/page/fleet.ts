@@ -1,0 +1,38 @@
+import type { Cell, Frame, Overview } from "../wire.ts";
+
+export type Rack = { readonly name: string; readonly cells: readonly Cell[] };
+
+export type Fleet = {
+  readonly cells: ReadonlyMap<string, Cell>;
+  readonly racks: readonly Rack[];
+  readonly overview: Overview | undefined;
+};
+
+export const NO_FLEET: Fleet = { cells: new Map(), racks: [], overview: undefined };
+
+const collator = new Intl.Collator("en", { numeric: true });
+const byName = (a: { name: string }, b: { name: string }) => collator.compare(a.name, b.name);
+
+/** A rack that the frame does not touch stays the same object, so it is not drawn again. */
+export function afterFrame(fleet: Fleet, frame: Frame): Fleet {
+  const overview = frame.overview ?? fleet.overview;
+  if (frame.cells.length + frame.gone.length === 0) return { ...fleet, overview };
+
+  const cells = new Map(fleet.cells);
+  const touched = new Map<string, Cell[]>();
+  for (const name of [...frame.gone, ...frame.cells.map((cell) => cell.name)]) {
+    const old = cells.get(name);
+    if (old) touched.set(old.rack, []);
+    cells.delete(name);
+  }
+  for (const cell of frame.cells) {
+    touched.set(cell.rack, []);
+    cells.set(cell.name, cell);
+  }
+  for (const cell of cells.values()) touched.get(cell.rack)?.push(cell);
+  const racks = [
+    ...fleet.racks.filter(({ name }) => !touched.has(name)),
+    ...[...touched].flatMap(([name, members]) => (members.length > 0 ? { name, cells: members.sort(byName) } : [])),
+  ];
+  return { cells, racks: racks.sort((a, b) => Number(!a.name) - Number(!b.name) || byName(a, b)), overview };
+}

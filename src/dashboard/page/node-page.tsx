@@ -1,0 +1,103 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Explanation } from "../../insight/why/why.ts";
+import type { NodeRecords, NodeStanding } from "../wire.ts";
+import type { Fleet } from "./fleet.ts";
+import { Badge, NodeLink, Time } from "./parts.tsx";
+import { useAnswer } from "./use-answer.ts";
+
+/** Records come from the API server, so they are read again only when the node's state changes, or this often. */
+const RECORDS_EVERY_MS = 30_000;
+
+export function NodePage({ name, fleet }: { name: string; fleet: Fleet }) {
+  const cell = fleet.cells.get(name);
+  const path = `/api/nodes/${encodeURIComponent(name)}`;
+  const [round, setRound] = useState(0);
+  const standing = useAnswer<NodeStanding>(path, fleet);
+  const records = useAnswer<NodeRecords>(`${path}/records`, `${round} ${cell?.state}`);
+  const heading = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    heading.current?.focus();
+    const timer = setInterval(() => setRound((count) => count + Number(!document.hidden)), RECORDS_EVERY_MS);
+    return () => clearInterval(timer);
+  }, []);
+
+  return (
+    <main class="node">
+      <header>
+        <a href="#/">← Fleet</a>
+        <h2 ref={heading} tabIndex={-1}>
+          {name} {standing.value && <Badge state={standing.value.why.state} />} <small>{cell?.rack}</small>
+        </h2>
+      </header>
+      {standing.problem && <p role="status">{standing.problem}</p>}
+      {standing.value && (
+        <>
+          <Why why={standing.value.why} />
+          <Part title="Packages" part={standing.value.packages} none="No Skyhook selects this node." />
+          <Part title="Hardware" part={records.value?.hardware} none="The node reports nothing." />
+          <Part title="Network" part={records.value?.network} none="The node reports no address." />
+          <Part title="Recent events" part={records.value?.events} none="There are none." />
+        </>
+      )}
+    </main>
+  );
+}
+
+function Why({ why: { node: subject, steps, also, todo, needsPerson } }: { why: Explanation }) {
+  return (
+    <section class="panel why" aria-label="Why">
+      <h3>Why</h3>
+      <ol>
+        {steps.map(({ message, since, node }, index) => (
+          <li key={index}>
+            {message}{" "}
+            {since && (
+              <small>
+                since <Time at={since} />
+              </small>
+            )}{" "}
+            {node && node !== subject && <NodeLink name={node} />}
+          </li>
+        ))}
+      </ol>
+      <p class={needsPerson ? "todo is-blocked" : "todo"}>
+        <b>What to do:</b> {todo}
+      </p>
+      {also.map(({ message }) => (
+        <p key={message} class="quiet">{`Also: ${message}`}</p>
+      ))}
+    </section>
+  );
+}
+
+function Part({ title, part, none }: { title: string; part: NodeRecords["events"] | undefined; none: string }) {
+  return (
+    <section class="panel" aria-label={title}>
+      <h3>{title}</h3>
+      {!part || "problem" in part || part.rows.length === 0 ? (
+        <p class="quiet">{!part ? "Reading…" : "problem" in part ? part.problem : none}</p>
+      ) : (
+        <table>
+          <thead>
+            <tr>
+              {part.columns.map((column) => (
+                <th key={column} scope="col">
+                  {column}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {part.rows.map((row, index) => (
+              <tr key={index}>
+                {row.map((value, at) => (
+                  <td key={at}>{part.columns[at] === "When" ? <Time at={value} /> : value}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+    </section>
+  );
+}

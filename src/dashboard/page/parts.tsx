@@ -1,0 +1,35 @@
+import type { NodeState } from "../../insight/node-summary.ts";
+
+/** A state never shows by colour alone. */
+export const MARKS: Record<NodeState, string> = {
+  failed: "×",
+  blocked: "!",
+  draining: "↓",
+  working: "▸",
+  verifying: "?",
+  down: "–",
+  held: "H",
+  waiting: "·",
+  ready: "✓",
+};
+
+export const NODE_ROUTE = "#/node/";
+
+export const nodeHref = (name: string): string => NODE_ROUTE + encodeURIComponent(name);
+
+export const NodeLink = ({ name }: { name: string }) => <a href={nodeHref(name)}>{name}</a>;
+
+export const Badge = ({ state }: { state: string }) => <span class={`badge is-${state}`}>{state}</span>;
+
+const TIME = new Intl.DateTimeFormat(undefined, {
+  weekday: "short",
+  day: "numeric",
+  month: "short",
+  hour: "2-digit",
+  minute: "2-digit",
+});
+
+export function Time({ at }: { at: string | number }) {
+  const date = new Date(at);
+  return Number.isNaN(date.getTime()) ? <>{at}</> : <time title={date.toISOString()}>{TIME.format(date)}</time>;
+}

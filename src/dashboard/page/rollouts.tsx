@@ -1,0 +1,38 @@
+import type { RolloutProgress } from "../../insight/rollouts.ts";
+import { Badge } from "./parts.tsx";
+
+const PARTS = ["done", "working", "failed", "waiting"] as const;
+
+export function Rollouts({ rollouts }: { rollouts: readonly RolloutProgress[] }) {
+  return (
+    <section class="panel" aria-labelledby="rollouts">
+      <h2 id="rollouts">Rollouts</h2>
+      {rollouts.length === 0 && <p class="quiet">There is no Skyhook or network policy.</p>}
+      {rollouts.map((rollout) => (
+        <Rollout key={rollout.uid} rollout={rollout} />
+      ))}
+    </section>
+  );
+}
+
+function Rollout({ rollout }: { rollout: RolloutProgress }) {
+  const { name, kind, state, message, total, done } = rollout;
+  const rest = PARTS.slice(1).flatMap((part) => (rollout[part] > 0 ? `${rollout[part]} ${part}` : []));
+  return (
+    <article>
+      <header>
+        <h3>
+          {name} <small>{kind === "Skyhook" ? "packages" : "network"}</small>
+        </h3>
+        <Badge state={state} />
+      </header>
+      <div class="bar" role="progressbar" aria-label={name} aria-valuemin={0} aria-valuemax={total} aria-valuenow={done}>
+        {PARTS.map((part) => (
+          <span key={part} class={`is-${part}`} style={{ flexGrow: rollout[part] }} />
+        ))}
+      </div>
+      <p>{[`${done} of ${total} done`, ...rest].join(", ")}</p>
+      {message && <p class="quiet">{message}</p>}
+    </article>
+  );
+}

@@ -1,0 +1,58 @@
+import { readFile } from "node:fs/promises";
+import { Hono } from "hono";
+import { streamSSE } from "hono/streaming";
+import type { LiveView } from "../insight/view/live.ts";
+import { isDnsSubdomain } from "../kube/api/names.ts";
+import type { KubeClient } from "../kube/client.ts";
+import { systemClock } from "../kube/clock.ts";
+import { describeError } from "../kube/errors.ts";
+import { type Listener, serveHttp } from "../kube/serve.ts";
+import { installedFile } from "../sandbox/installed.ts";
+import { Feed } from "./feed.ts";
+import { guard } from "./guard.ts";
+import { readRecords } from "./node-records.ts";
+import { standingOf } from "./node-standing.ts";
+import type { SnapshotOptions } from "./snapshot.ts";
+
+export type DashboardOptions = SnapshotOptions & {
+  readonly port: number;
+  /** Ends the streams, so that the listener can close. */
+  readonly signal: AbortSignal;
+};
+
+export const LOOPBACK = "127.0.0.1";
+
+const FILES = {
+  "/": ["index.html", "text/html"],
+  "/main.js": ["main.js", "text/javascript"],
+  "/style.css": ["style.css", "text/css"],
+};
+
+export async function serveDashboard(client: KubeClient, live: LiveView, options: DashboardOptions): Promise<Listener> {
+  const app = new Hono().use(guard);
+  for (const [path, [file, type]] of Object.entries(FILES)) {
+    const text = await readFile(installedFile(`dist/dashboard/${file}`), "utf8");
+    app.get(path, (context) => context.body(text, 200, { "content-type": `${type}; charset=utf-8` }));
+  }
+
+  const feed = new Feed(live, options, systemClock);
+  app.get("/api/frames", (context) =>
+    streamSSE(context, async (stream) => {
+      for await (const frame of feed.frames(AbortSignal.any([options.signal, context.req.raw.signal]))) {
+        if (context.req.raw.method === "HEAD") return;
+        await stream.writeSSE({ data: JSON.stringify(frame), retry: 1000 });
+      }
+    }),
+  );
+  app.get("/api/nodes/:name", (context) => {
+    const standing = standingOf(live.view, context.req.param("name"), Date.now());
+    return standing ? context.json(standing) : context.text("There is no such node.", 404);
+  });
+  app.get("/api/nodes/:name/records", async (context) => {
+    const name = context.req.param("name");
+    if (!isDnsSubdomain(name)) return context.text("There is no such node.", 404);
+    return context.json(await readRecords(client, live.view, name));
+  });
+  app.onError((error, context) => context.text(describeError(error), 500));
+  return serveHttp(app, { host: LOOPBACK, port: options.port });
+}

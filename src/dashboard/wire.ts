@@ -1,0 +1,39 @@
+/** What the server sends the page. */
+import type { BudgetSummary } from "../insight/budgets.ts";
+import type { NodeSummary } from "../insight/node-summary.ts";
+import type { RolloutProgress } from "../insight/rollouts.ts";
+import type { Outage } from "../insight/view/live.ts";
+import type { Explanation } from "../insight/why/why.ts";
+
+/** One node on the map. `rack` is empty for a node without the label. */
+export type Cell = NodeSummary & { readonly name: string; readonly rack: string };
+
+/** `holders` and `queue` are cut short; the counts are whole. */
+export type BudgetCard = BudgetSummary & { readonly out: number; readonly queued: number };
+
+export type Overview = {
+  readonly cluster: string;
+  readonly rackLabel: string;
+  readonly lost: Outage | undefined;
+  readonly forbidden: readonly string[];
+  readonly rollouts: readonly RolloutProgress[];
+  readonly budgets: readonly BudgetCard[];
+};
+
+/** What has changed since the frame before. The first of a stream has everything. */
+export type Frame = {
+  readonly cells: readonly Cell[];
+  readonly gone: readonly string[];
+  readonly overview?: Overview;
+};
+
+/** The longest that a healthy stream stays silent. */
+export const HEARTBEAT_MS = 5000;
+
+export type Table = { readonly columns: readonly string[]; readonly rows: readonly (readonly string[])[] };
+
+/** From the caches, so it costs the cluster nothing. */
+export type NodeStanding = { readonly why: Explanation; readonly packages: Table };
+
+/** A part that could not be read says why, and spoils no other. */
+export type NodeRecords = Record<"network" | "hardware" | "events", Table | { readonly problem: string }>;
