@@ -27,6 +27,16 @@ const bundles = await Promise.all([
   }),
   build({ ...common, entryPoints: { "boot-agent": "src/boot/agent/main.ts" } }),
   build({ ...common, entryPoints: { "package-agent": "src/packages/agent/main.ts" } }),
+  build({
+    bundle: true,
+    minify: true,
+    format: "esm",
+    metafile: true,
+    outdir: "dist/dashboard",
+    logLevel: "warning",
+    loader: { ".html": "copy" },
+    entryPoints: ["main.tsx", "style.css", "index.html"].map((file) => `src/dashboard/page/${file}`),
+  }),
 ]);
 cpSync("src/boot/builder/initrd", "dist/initrd", { recursive: true });
 cpSync("src/sandbox/host/guest", "dist/guest", { recursive: true });

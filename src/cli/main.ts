@@ -4,6 +4,7 @@ import { bmcCommand } from "./commands/bmc.ts";
 import { claimsCommand } from "./commands/claims.ts";
 import { completionCommand } from "./commands/completion.ts";
 import { crdsCommand } from "./commands/crds.ts";
+import { dashboardCommand } from "./commands/dashboard.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { deploymentPolicyCommand } from "./commands/deployment-policy.ts";
 import { holdCommand } from "./commands/hold.ts";
@@ -26,6 +27,7 @@ await runProgram([
   // One a line, in the order of the help.
   demoCommand(),
   validateCommand(),
+  dashboardCommand(),
   ...switchCommands(),
   resetCommand(),
   updateStateCommand(),

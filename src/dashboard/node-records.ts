@@ -49,7 +49,7 @@ async function readNetwork(client: KubeClient, name: string): Promise<Table> {
 async function readHardware(client: KubeClient, view: ClusterView, name: string): Promise<Table> {
   const { capacity = {}, allocatable = {}, nodeInfo } = (await client.get(NODES, { name })).status ?? {};
   const amount = (resource: string, quantity = "0") =>
-    /memory|storage|hugepages/.test(resource) ? gibibytes(parseQuantity(quantity) ?? 0) : quantity;
+    /memory|storage|hugepages/.test(resource) ? gibibytes(Number(parseQuantity(quantity) ?? 0) / 1e9) : quantity;
   const facts = [
     ...hostFacts(undefined),
     ...Object.entries(capacity)

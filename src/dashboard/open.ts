@@ -13,8 +13,7 @@ export async function openDashboard(
   const signal = AbortSignal.any([options.signal, closing.signal]);
   try {
     const live = await watchView(client, { namespace: options.namespace, signal });
-    const cluster = new URL(client.transport.server).host;
-    const listener = await serveDashboard(client, live, { ...options, cluster, signal });
+    const listener = await serveDashboard(client, live, { ...options, cluster: client.transport.host, signal });
     return {
       url: `http://${LOOPBACK}:${listener.port}/`,
       close() {

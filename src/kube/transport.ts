@@ -61,6 +61,11 @@ export class Transport {
     this.#streams = this.#pool({ headersTimeout: deadlineMs });
   }
 
+  /** The API server's host and port. */
+  get host(): string {
+    return this.#url.host;
+  }
+
   /** Sends a request and returns the answer's text. Throws `ApiError` unless it is 2xx. */
   async text(request: Request): Promise<string> {
     const body = await this.#send(this.#requests, request);

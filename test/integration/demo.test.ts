@@ -76,6 +76,8 @@ test("runs the user's own package, and with --keep serves kubectl until Ctrl-C",
   expect(run.output).toContain("Changed on all 6 nodes\n  + /etc/motd\n      hello from infra\n");
   expect(fs.readFileSync(join(root, "etc/motd"), "utf8")).toBe("hello from infra\n");
   expect((await kubectl({ kubeconfig }, "get", "skyhook", "mine")).output).toMatch(/complete.*6\/6/);
+  const [, dashboard] = await run.printed(/in a browser: (\S+)\n/);
+  expect(await (await fetch(dashboard)).text()).toContain("<title>Slipway</title>");
   run.signal("SIGINT");
   await run.expectExit(0);
   await expect.poll(run.leftovers).toEqual([]);

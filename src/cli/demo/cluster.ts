@@ -13,8 +13,11 @@ import { formatFileFault, type Manifest } from "../manifests/manifest.ts";
 import { placeFault } from "./input.ts";
 import { isSkyhook } from "./scenario.ts";
 
+export const DEMO_NAMESPACE = "skyhook";
+
 /** It opens no port, and takes nothing from the user's environment, where KUBECONFIG may name a real cluster. */
 const OPERATOR_ENV = {
+  NAMESPACE: DEMO_NAMESPACE,
   ENABLE_WEBHOOKS: "false",
   PROBE_PORT: "0",
   METRICS_PORT: "0",

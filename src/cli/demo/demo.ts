@@ -1,3 +1,4 @@
+import { openDashboard } from "../../dashboard/open.ts";
 import { sleep, systemClock, untilAborted } from "../../kube/clock.ts";
 import type { Child } from "../../sandbox/child.ts";
 import { type ControlPlane, startControlPlane } from "../../sandbox/control-plane.ts";
@@ -10,7 +11,7 @@ import { SimulatedRuntime } from "../../sandbox/nodes/simulated-runtime.ts";
 import { findPrograms } from "../../sandbox/programs.ts";
 import { counted, outputClosed, paint, printNote, safeLine } from "../terminal.ts";
 import { boardLines } from "./board.ts";
-import { applyManifests, keepWorkloads, startOperator, untilStarted } from "./cluster.ts";
+import { applyManifests, DEMO_NAMESPACE, keepWorkloads, startOperator, untilStarted } from "./cluster.ts";
 import { isSkyhook, loadScenario, nameOf, type Scenario, type ScenarioChoice, specOf } from "./scenario.ts";
 import { Screen } from "./screen.ts";
 import { Story } from "./story.ts";
@@ -68,7 +69,8 @@ class Demo {
     const world = await watchWorld(plane.client, this.#signal);
     const story = new Story(world, (happening) => screen.tell(happening));
     const { manifests } = this.#scenario;
-    this.#announce(plane);
+    const dashboardUrl = this.#options.keep ? await this.#openDashboard(plane) : undefined;
+    this.#announce(plane, dashboardUrl);
     const board = () => boardLines(world, (node) => fleet.podsOn(node).filter(isWorkload).length);
     screen.follow(board);
     const startMs = Date.now();
@@ -87,7 +89,7 @@ class Demo {
       screen.say(`${paint("green", "✓")} ${counted(expected, "rollout")} complete in ${counted(seconds, "second")}`);
       screen.say(...safetyLines(fleet.reboots, story));
     }
-    if (this.#options.keep) await this.#keep(plane, fleet);
+    if (dashboardUrl) await this.#keep(plane, fleet, dashboardUrl);
     if (failure) throw new RolloutFailed("the rollout did not complete");
   }
 
@@ -158,7 +160,13 @@ class Demo {
     }
   }
 
-  #announce(plane: ControlPlane): void {
+  async #openDashboard({ client }: ControlPlane): Promise<string> {
+    const dashboard = await openDashboard(client, { namespace: DEMO_NAMESPACE, port: 0, signal: this.#signal });
+    this.#cleanUps.push(() => dashboard.close());
+    return dashboard.url;
+  }
+
+  #announce(plane: ControlPlane, dashboardUrl: string | undefined): void {
     for (const manifest of this.#scenario.manifests) {
       const packages = isSkyhook(manifest)
         ? `: ${Object.keys(specOf(manifest).packages ?? {})
@@ -168,6 +176,7 @@ class Demo {
       this.#screen.done("Applying", `${manifest.object.kind} ${nameOf(manifest)}${packages}`, paint("cyan", "→"));
     }
     if (this.#options.keep) this.#screen.done("Kubeconfig", plane.kubeconfig);
+    if (dashboardUrl) this.#screen.done("Dashboard", dashboardUrl);
     this.#screen.say("");
   }
 
@@ -182,12 +191,13 @@ class Demo {
     }
   }
 
-  async #keep(plane: ControlPlane, { runtime }: Fleet): Promise<void> {
+  async #keep(plane: ControlPlane, { runtime }: Fleet, dashboardUrl: string): Promise<void> {
     const [node] = runtime instanceof SandboxedRuntime ? runtime.nodes.values() : [];
     const commands = [`export KUBECONFIG=${quoted(plane.kubeconfig)}`, "kubectl get nodes,skyhooks,maintenancebudgets"];
     if (node) commands.push(`ls ${quoted(node.root)}`);
     this.#screen.say("", "The cluster stays up until Ctrl-C. In another terminal:", "");
     this.#screen.say(...commands.map((command) => `  ${paint("cyan", safeLine(command))}`), "");
+    this.#screen.say(`Or watch it in a browser: ${paint("cyan", dashboardUrl)}`, "");
     await untilAborted(this.#signal);
   }
 }

@@ -1,0 +1,218 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { request } from "undici";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { EVENTS, NODES, PODS, timestamp } from "../../../../src/kube/api/objects.ts";
+import { BUDGETS } from "../../../../src/maintenance/api/budget.ts";
+import { CLAIMS } from "../../../../src/maintenance/api/claim.ts";
+import { HOSTS } from "../../../../src/metal/api/host.ts";
+import { NODE_STATES } from "../../../../src/network/api/node-state.ts";
+import { SKYHOOKS } from "../../../../src/packages/api/skyhook.ts";
+import { startChild } from "../../../../src/sandbox/child.ts";
+import { slipwayCommand } from "../../../support/cli.ts";
+import { useCluster, useFleet } from "../../../support/cluster.ts";
+import { PDBS } from "../../../support/ledger.ts";
+import { startOperator } from "../../../support/operator.ts";
+import { pkg, REBOOT } from "../../../support/rollouts.ts";
+import { launchChromium } from "./chromium.ts";
+
+const MARKUP = `<img src=x onerror="document.title='run'"><b>&amp;`;
+const RACK = "example.com/rack";
+const { SCREENSHOTS } = process.env;
+
+const cluster = await useCluster({ kinds: [NODE_STATES, HOSTS], audit: true });
+const { client } = cluster;
+const operator = await startOperator(cluster);
+afterAll(() => operator.stop());
+const browser = await launchChromium();
+afterAll(() => browser.close());
+
+// Rack r1 is stuck behind a PodDisruptionBudget on gpu-1, a person holds gpu-3, and gpu-5 waits for a window.
+const fleet = useFleet(cluster);
+const racks = { "gpu-1": "r1", "gpu-2": "r1", "gpu-3": "r2", "gpu-4": "r2", "gpu-5": "r10" };
+await fleet.add(
+  ...Object.entries(racks).map(([name, rack]) => ({ name, labels: { [RACK]: rack }, allocatable: { "nvidia.com/gpu": "8" } })),
+);
+const claim = (nodeName, spec) =>
+  client.create(CLAIMS, { metadata: { name: nodeName }, spec: { nodeName, requester: "admin", ...spec } });
+const inRack = (rack) => ({ matchLabels: { [RACK]: rack } });
+const twelveHoursOn = (new Date().getUTCHours() + 12) % 24;
+await client.create(BUDGETS, { metadata: { name: "racks" }, spec: { topology: { key: RACK, maxUnavailable: 1 } } });
+await client.create(BUDGETS, {
+  metadata: { name: "nights" },
+  spec: { nodeSelector: inRack("r10"), windows: [{ schedule: `0 ${twelveHoursOn} * * *`, duration: "1h" }] },
+});
+await expect.poll(async () => (await client.list(BUDGETS)).every(({ status }) => status)).toBe(true);
+const trainer = { namespace: "default", name: "trainer", labels: { app: "trainer" } };
+await client.create(PODS, { metadata: trainer, spec: { nodeName: "gpu-1", containers: [{ name: "a", image: "a" }] } });
+await expect.poll(async () => (await client.get(PODS, trainer)).status.phase).toBe("Running");
+await client.create(PDBS, { metadata: trainer, spec: { minAvailable: 1, selector: { matchLabels: trainer.labels } } });
+await client.patch(
+  PDBS,
+  trainer,
+  { status: { observedGeneration: 1, disruptionsAllowed: 0, currentHealthy: 1, desiredHealthy: 1, expectedPods: 1 } },
+  { subresource: "status" },
+);
+await claim("gpu-1", { reason: "flash firmware" });
+await claim("gpu-3", { reason: MARKUP, impact: "Cordon" });
+await claim("gpu-5", { reason: "replace a cable" });
+await expect.poll(async () => (await client.get(CLAIMS, { name: "gpu-1" })).status?.phase).toBe("Draining");
+await client.create(SKYHOOKS, {
+  metadata: { name: "tuning" },
+  spec: { nodeSelectors: inRack("r1"), packages: { sysctl: pkg(REBOOT) } },
+});
+
+async function serve(identity = cluster) {
+  const command = startChild(slipwayCommand("dashboard"), { env: { KUBECONFIG: identity.kubeconfig } });
+  await expect.poll(() => !command.running || command.output().includes("Ctrl-C")).toBe(true);
+  expect(command.output()).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/m);
+  return { command, url: /^http.*/m.exec(command.output())[0] };
+}
+
+const viewer = await cluster.asUser("viewer", ["system:masters"]);
+const { command, url } = await serve(viewer);
+afterAll(() => command.kill());
+
+async function open(address = url, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, timezoneId: "UTC", ...options });
+  page.setDefaultTimeout(300_000);
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (message) => message.text().includes("Content Security") && errors.push(message.text()));
+  onTestFinished(async ({ task }) => {
+    if (SCREENSHOTS) await page.screenshot({ path: `${SCREENSHOTS}/${task.name.slice(0, 20)}.png`, fullPage: true });
+    await page.close();
+    expect(errors).toEqual([]);
+  });
+  await page.goto(address);
+  return page;
+}
+
+const part = (page, name) => expect.poll(() => page.getByRole("region", { name }).innerText());
+const cells = (page) => expect.poll(() => page.locator(".map a").evaluateAll((all) => all.map((a) => a.ariaLabel)));
+const focused = (page) => expect.poll(() => page.evaluate(() => document.activeElement.textContent));
+
+test("the overview has the map by rack, rollouts and budgets, with markup as text", async () => {
+  const page = await open();
+
+  await cells(page).toEqual(["gpu-1: blocked", "gpu-2: waiting", "gpu-3: held", "gpu-4: ready", "gpu-5: waiting"]);
+  expect(await page.locator(".rack h3").allInnerTexts()).toEqual(["r1", "r2", "r10"]);
+  await part(page, "Rollouts").toMatch(/tuning.*0 of 2 done/s);
+  await part(page, "Budgets").toMatch(new RegExp(`next window opens .*${String(twelveHoursOn % 12 || 12)}:00`));
+  await part(page, "Budgets").toMatch(/Holders \(2\).*gpu-1 r1 Draining: flash firmware.*Queue \(2\).*gpu-5.*gpu-2/s);
+  await part(page, "Budgets").toContain(`gpu-3 r2 Ready: ${MARKUP}`);
+  expect(await page.locator("img").count()).toBe(0);
+  expect(await page.title()).toBe("Slipway");
+});
+
+test("a node's page has why, packages, network, hardware and events", async () => {
+  const report = async (kind, metadata, spec, status) => {
+    await client.create(kind, { metadata, spec });
+    await client.patch(kind, metadata, { status }, { subresource: "status" });
+  };
+  const address = [{ ip: "192.0.2.7", "prefix-length": 24 }];
+  const bond = { name: "bond0", type: "bond", ipv4: { address }, "link-aggregation": { port: ["eth0", "<i>"] } };
+  await report(NODE_STATES, { name: "gpu-2" }, {}, { currentState: { interfaces: [bond] } });
+  const hardware = { systemVendor: { productName: MARKUP }, storage: [{ name: "/dev/sda", sizeBytes: 2 ** 40 }] };
+  await report(HOSTS, { namespace: "skyhook", name: "gpu-2" }, { online: true }, { nodeName: "gpu-2", hardware });
+  await client.create(EVENTS, {
+    metadata: { namespace: "default", name: "fan" },
+    involvedObject: { kind: "Node", name: "gpu-2" },
+    type: "Warning",
+    reason: "FanFailed",
+    message: MARKUP,
+    lastTimestamp: timestamp(Date.now()),
+  });
+  const page = await open(`${url}#/node/gpu-2`, { colorScheme: "dark" });
+
+  await part(page, "Why").toMatch(/racks.*gpu-1.*default\/trainer.*What to do/s);
+  await part(page, "Packages").toMatch(/tuning\s+sysctl\s+1\.0\.0/);
+  await part(page, "Network").toMatch(/bond0.*eth0, <i>\s+192\.0\.2\.7\/24/);
+  await part(page, "Hardware").toMatch(/\/dev\/sda\s+1024 GiB.*nvidia\.com\/gpu\s+8/s);
+  await part(page, "Hardware").toContain(MARKUP);
+  await part(page, "Recent events").toContain(`FanFailed\t${MARKUP}`);
+  expect(await page.locator("img, i").count()).toBe(0);
+  expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(15, 19, 25)");
+});
+
+test("markup in the address is only an unknown node", async () => {
+  const page = await open(`${url}#/node/${MARKUP}`);
+
+  expect(await page.getByRole("status").innerText()).toBe("There is no such node.");
+  expect(await page.locator("img").count()).toBe(0);
+});
+
+test("the keyboard alone finds, opens and leaves a node", async () => {
+  const page = await open();
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await page.getByRole("button", { name: "ready" }).focus();
+
+  await press("Tab", "ArrowDown", "ArrowRight");
+  await focused(page).toContain("gpu-4");
+  await press("Shift+Tab");
+  await focused(page).toContain("ready");
+  await press("Tab", "ArrowLeft", "Enter");
+  await part(page, "Why").toContain("gpu-3");
+  await press("Escape");
+  await expect.poll(() => page.evaluate(() => document.activeElement.dataset.node)).toBe("gpu-3");
+  await press("Shift+Tab", "Enter");
+  await cells(page).toEqual(["gpu-4: ready"]);
+  await press("Enter");
+  await page.getByRole("searchbox").pressSequentially("R10");
+  await cells(page).toEqual(["gpu-5: waiting"]);
+});
+
+test("no other origin gets an answer, and nothing can be written", async () => {
+  const status = async (path, options) => {
+    const { statusCode, body } = await request(url + path, options);
+    await body.dump();
+    return statusCode;
+  };
+  expect(await status("api/nodes/gpu-1")).toBe(200);
+  expect(await status("api/nodes/gpu-1", { headers: { host: "rebound.example" } })).toBe(403);
+  expect(await status("", { headers: { host: "127.0.0.1.rebound.example" } })).toBe(403);
+  expect(await status("api/nodes/gpu-1", { headers: { origin: "http://127.0.0.1:1" } })).toBe(403);
+  expect(await status("api/nodes/gpu-1", { method: "DELETE" })).toBe(405);
+  expect(await status("api/nodes/a,reason=b/records")).toBe(404);
+
+  const other = createServer((_, response) => response.end("<p>Another site")).listen(0, "127.0.0.1");
+  onTestFinished(() => void other.close());
+  await once(other, "listening");
+  const page = await open(`http://127.0.0.1:${other.address().port}/`);
+  const tried = page.evaluate((address) => fetch(address).then(({ ok }) => ok, String), `${url}api/nodes/gpu-1`);
+  expect(await tried).toMatch(/Failed to fetch/);
+
+  const own = (await cluster.auditEvents()).filter(({ user }) => user.username === "viewer");
+  expect(own.filter(({ verb }) => !["get", "list", "watch"].includes(verb))).toEqual([]);
+  expect(own.length).toBeGreaterThan(5);
+});
+
+test("the page follows the fleet, and says so when the cluster or the command goes away", async () => {
+  const page = await open();
+  const alert = () => expect.poll(() => page.getByRole("alert").innerText());
+  await client.delete(PDBS, trainer);
+  await expect.poll(async () => (await client.get(CLAIMS, { name: "gpu-1" })).status.phase).toBe("Ready");
+  await client.delete(CLAIMS, { name: "gpu-1" });
+  await part(page, "Rollouts").toMatch(/complete.*2 of 2 done/s);
+
+  await cluster.stopApiServer();
+  await alert().toContain("The connection to the cluster dropped");
+  await cluster.startApiServer();
+  await alert().toBe("");
+  await client.delete(NODES, { name: "gpu-4" });
+  await cells(page).toEqual(["gpu-1: ready", "gpu-2: ready", "gpu-3: held", "gpu-5: waiting"]);
+
+  process.kill(command.pid, "SIGINT");
+  expect(await command.exited).toBe(0);
+  await alert().toContain("The connection to slipway dashboard dropped");
+});
+
+test("a user without rights is told what is missing", async () => {
+  const stranger = await serve(await cluster.asUser("stranger"));
+  onTestFinished(() => stranger.command.kill());
+  const page = await open(stranger.url);
+
+  await expect.poll(() => page.getByRole("alert").innerText()).toMatch(/You may not list and watch .*nodes/);
+});
