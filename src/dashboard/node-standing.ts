@@ -8,7 +8,12 @@ import type { NodeStanding } from "./wire.ts";
 export function standingOf(view: ClusterView, name: string, nowMs: number): NodeStanding | undefined {
   const explanation = why(view, name, nowMs);
   const rows = trackersOf(view).flatMap((tracker) => packageRows(tracker, name));
-  return explanation && { why: explanation, packages: { columns: ["Skyhook", "Package", "Version", "Stage", "State"], rows } };
+  return (
+    explanation && {
+      why: explanation,
+      packages: { columns: ["Skyhook", "Package", "Version", "Stage", "State"], rows },
+    }
+  );
 }
 
 function packageRows({ rollout, tally }: Tracker, node: string): string[][] {

@@ -41,7 +41,12 @@ const cardOf = (budget: BudgetSummary): BudgetCard => ({
 
 /** Kubernetes has no standard label for racks, but a budget that spreads outages names the one in use. */
 function rackLabelOf(view: ClusterView, cards: readonly BudgetCard[]): string {
-  const candidates = [RACK, "rack", ...cards.flatMap(({ topology }) => topology?.key ?? []), "topology.kubernetes.io/zone"];
+  const candidates = [
+    RACK,
+    "rack",
+    ...cards.flatMap(({ topology }) => topology?.key ?? []),
+    "topology.kubernetes.io/zone",
+  ];
   const nodes = view.nodes.list();
   return candidates.find((label) => nodes.some(({ labels }) => Object.hasOwn(labels, label))) ?? RACK;
 }

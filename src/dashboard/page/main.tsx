@@ -65,8 +65,8 @@ function Notices({ overview, droppedAtMs }: { overview: Overview | undefined; dr
     <div role="alert">
       {droppedAtMs !== undefined && (
         <p class="notice is-failed">
-          The connection to <code>slipway dashboard</code> dropped <Time at={droppedAtMs} />. This is the fleet as it was
-          then. Trying again…
+          The connection to <code>slipway dashboard</code> dropped <Time at={droppedAtMs} />. This is the fleet as it
+          was then. Trying again…
         </p>
       )}
       {droppedAtMs === undefined && lost && (

@@ -94,7 +94,11 @@ function useShownRacks(racks: readonly Rack[], { state, text }: Filter): readonl
 function RackBlock({ rack, isNamed }: { rack: Rack; isNamed: boolean }) {
   return useMemo(
     () => (
-      <div class={rack.cells.length > WIDE_RACK ? "rack wide" : "rack"} role="group" aria-label={rack.name || "No rack"}>
+      <div
+        class={rack.cells.length > WIDE_RACK ? "rack wide" : "rack"}
+        role="group"
+        aria-label={rack.name || "No rack"}
+      >
         <h3>{rack.name || "No rack"}</h3>
         <div>
           {rack.cells.map(({ name, state }) => (

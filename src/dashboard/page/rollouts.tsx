@@ -26,7 +26,14 @@ function Rollout({ rollout }: { rollout: RolloutProgress }) {
         </h3>
         <Badge state={state} />
       </header>
-      <div class="bar" role="progressbar" aria-label={name} aria-valuemin={0} aria-valuemax={total} aria-valuenow={done}>
+      <div
+        class="bar"
+        role="progressbar"
+        aria-label={name}
+        aria-valuemin={0}
+        aria-valuemax={total}
+        aria-valuenow={done}
+      >
         {PARTS.map((part) => (
           <span key={part} class={`is-${part}`} style={{ flexGrow: rollout[part] }} />
         ))}

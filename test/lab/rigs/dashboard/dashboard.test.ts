@@ -9,6 +9,7 @@ import { HOSTS } from "../../../../src/metal/api/host.ts";
 import { NODE_STATES } from "../../../../src/network/api/node-state.ts";
 import { SKYHOOKS } from "../../../../src/packages/api/skyhook.ts";
 import { startChild } from "../../../../src/sandbox/child.ts";
+import { waitUntil } from "../../../../src/sandbox/wait.ts";
 import { slipwayCommand } from "../../../support/cli.ts";
 import { useCluster, useFleet } from "../../../support/cluster.ts";
 import { PDBS } from "../../../support/ledger.ts";
@@ -31,7 +32,11 @@ afterAll(() => browser.close());
 const fleet = useFleet(cluster);
 const racks = { "gpu-1": "r1", "gpu-2": "r1", "gpu-3": "r2", "gpu-4": "r2", "gpu-5": "r10" };
 await fleet.add(
-  ...Object.entries(racks).map(([name, rack]) => ({ name, labels: { [RACK]: rack }, allocatable: { "nvidia.com/gpu": "8" } })),
+  ...Object.entries(racks).map(([name, rack]) => ({
+    name,
+    labels: { [RACK]: rack },
+    allocatable: { "nvidia.com/gpu": "8" },
+  })),
 );
 const claim = (nodeName, spec) =>
   client.create(CLAIMS, { metadata: { name: nodeName }, spec: { nodeName, requester: "admin", ...spec } });
@@ -40,12 +45,12 @@ const twelveHoursOn = (new Date().getUTCHours() + 12) % 24;
 await client.create(BUDGETS, { metadata: { name: "racks" }, spec: { topology: { key: RACK, maxUnavailable: 1 } } });
 await client.create(BUDGETS, {
   metadata: { name: "nights" },
-  spec: { nodeSelector: inRack("r10"), windows: [{ schedule: `0 ${twelveHoursOn} * * *`, duration: "1h" }] },
+  spec: { nodeSelector: inRack("r10"), windows: [{ schedule: `0 ${twelveHoursOn} * * *`, duration: "1h", timeZone: "UTC" }] },
 });
-await expect.poll(async () => (await client.list(BUDGETS)).every(({ status }) => status)).toBe(true);
+await waitUntil("the budgets", async () => (await client.list(BUDGETS)).every(({ status }) => status));
 const trainer = { namespace: "default", name: "trainer", labels: { app: "trainer" } };
 await client.create(PODS, { metadata: trainer, spec: { nodeName: "gpu-1", containers: [{ name: "a", image: "a" }] } });
-await expect.poll(async () => (await client.get(PODS, trainer)).status.phase).toBe("Running");
+await waitUntil("the pod", async () => (await client.get(PODS, trainer)).status.phase === "Running");
 await client.create(PDBS, { metadata: trainer, spec: { minAvailable: 1, selector: { matchLabels: trainer.labels } } });
 await client.patch(
   PDBS,
@@ -56,7 +61,7 @@ await client.patch(
 await claim("gpu-1", { reason: "flash firmware" });
 await claim("gpu-3", { reason: MARKUP, impact: "Cordon" });
 await claim("gpu-5", { reason: "replace a cable" });
-await expect.poll(async () => (await client.get(CLAIMS, { name: "gpu-1" })).status?.phase).toBe("Draining");
+await waitUntil("the drain", async () => (await client.get(CLAIMS, { name: "gpu-1" })).status?.phase === "Draining");
 await client.create(SKYHOOKS, {
   metadata: { name: "tuning" },
   spec: { nodeSelectors: inRack("r1"), packages: { sysctl: pkg(REBOOT) } },
@@ -64,7 +69,7 @@ await client.create(SKYHOOKS, {
 
 async function serve(identity = cluster) {
   const command = startChild(slipwayCommand("dashboard"), { env: { KUBECONFIG: identity.kubeconfig } });
-  await expect.poll(() => !command.running || command.output().includes("Ctrl-C")).toBe(true);
+  await waitUntil("the dashboard", () => !command.running || command.output().includes("Ctrl-C"));
   expect(command.output()).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/m);
   return { command, url: /^http.*/m.exec(command.output())[0] };
 }
