@@ -23,7 +23,7 @@ function Budget({ budget }: { budget: BudgetCard }) {
         <span class={`badge is-${state === "Open" ? "ready" : "waiting"}`}>{state}</span>
       </header>
       <p>{limitsOf(budget)}</p>
-      {state !== "Open" && <p class="quiet">{budget.message}</p>}
+      {state !== "Open" && !(state === "WindowClosed" && window?.changesAt) && <p class="quiet">{budget.message}</p>}
       {window?.changesAt && (
         <p>
           {window.open ? "The window closes " : "The next window opens "}

@@ -19,6 +19,13 @@ import { launchChromium } from "./chromium.ts";
 
 const MARKUP = `<img src=x onerror="document.title='run'"><b>&amp;`;
 const RACK = "example.com/rack";
+const REQUIRED_OF_A_HOST = {
+  operationalStatus: "OK",
+  errorCount: 0,
+  errorMessage: "",
+  poweredOn: true,
+  provisioning: { ID: "", state: "provisioned" },
+};
 const { SCREENSHOTS } = process.env;
 
 const cluster = await useCluster({ kinds: [NODE_STATES, HOSTS], audit: true });
@@ -45,7 +52,10 @@ const twelveHoursOn = (new Date().getUTCHours() + 12) % 24;
 await client.create(BUDGETS, { metadata: { name: "racks" }, spec: { topology: { key: RACK, maxUnavailable: 1 } } });
 await client.create(BUDGETS, {
   metadata: { name: "nights" },
-  spec: { nodeSelector: inRack("r10"), windows: [{ schedule: `0 ${twelveHoursOn} * * *`, duration: "1h", timeZone: "UTC" }] },
+  spec: {
+    nodeSelector: inRack("r10"),
+    windows: [{ schedule: `0 ${twelveHoursOn} * * *`, duration: "1h", timeZone: "UTC" }],
+  },
 });
 await waitUntil("the budgets", async () => (await client.list(BUDGETS)).every(({ status }) => status));
 const trainer = { namespace: "default", name: "trainer", labels: { app: "trainer" } };
@@ -119,7 +129,12 @@ test("a node's page has why, packages, network, hardware and events", async () =
   const bond = { name: "bond0", type: "bond", ipv4: { address }, "link-aggregation": { port: ["eth0", "<i>"] } };
   await report(NODE_STATES, { name: "gpu-2" }, {}, { currentState: { interfaces: [bond] } });
   const hardware = { systemVendor: { productName: MARKUP }, storage: [{ name: "/dev/sda", sizeBytes: 2 ** 40 }] };
-  await report(HOSTS, { namespace: "skyhook", name: "gpu-2" }, { online: true }, { nodeName: "gpu-2", hardware });
+  await report(
+    HOSTS,
+    { namespace: "skyhook", name: "gpu-2" },
+    { online: true },
+    { ...REQUIRED_OF_A_HOST, nodeName: "gpu-2", hardware },
+  );
   await client.create(EVENTS, {
     metadata: { namespace: "default", name: "fan" },
     involvedObject: { kind: "Node", name: "gpu-2" },
