@@ -19,6 +19,13 @@ COPY --from=build /src/dist/package-agent.js /opt/slipway/package-agent.mjs
 # A full path, since a package's `env` may set PATH for its own scripts.
 ENTRYPOINT ["/usr/local/bin/node", "/opt/slipway/package-agent.mjs"]
 
+# DHCP and TFTP for hosts that boot from the network. Only the chart's metal.dnsmasq uses it.
+FROM ${BASE} AS dnsmasq
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends dnsmasq-base ipxe \
+    && rm -rf /var/lib/apt/lists/*
+ENTRYPOINT ["/usr/sbin/dnsmasq"]
+
 FROM ${BASE} AS operator
 # For BMCs that speak only IPMI. A BASE without apt-get must bring it along.
 RUN command -v ipmitool || { apt-get update \

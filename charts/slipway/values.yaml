@@ -15,6 +15,7 @@ modules:
   maintenance: true
   packages: true
   network: false
+  metal: false
   fleet: false
 
 # With modules.fleet: the duties that the operator gets the rights for. The FleetPolicy starts them (docs/fleet.md).
@@ -28,6 +29,32 @@ fleet:
   spark: false
   # Where `apply` may write. They must exist.
   applyNamespaces: []
+
+# With modules.metal (docs/metal-install.md).
+metal:
+  # The IP address or name at which machines and their BMCs reach the Service slipway-boot. Empty: power control only.
+  address: ""
+  service:
+    type: LoadBalancer
+    annotations: {}
+    # Merged into the Service's spec, such as `loadBalancerIP` or `externalIPs`.
+    spec: {}
+  # Hosts in these namespaces can be Nodes, and are drained before they are disrupted. Empty: the release's namespace.
+  nodeNamespaces: []
+  # The source of a volume that holds x86_64.iso, such as `persistentVolumeClaim: {claimName: boot-images}`.
+  bootImages: {}
+  # With settings.METAL_IRONIC_URL: a Secret with any of the keys username, password and ca.crt.
+  ironicSecret: ""
+  # DHCP and TFTP for network boot, on one node's own network. It needs the image <repository>/dnsmasq.
+  dnsmasq:
+    enabled: false
+    interface: ""
+    # As dnsmasq's dhcp-range, such as 10.0.0.100,10.0.0.200,12h.
+    range: ""
+    # Further lines, such as `dhcp-option=option:router,10.0.0.1`.
+    extra: []
+    nodeSelector: {}
+    tolerations: []
 
 # The operator's environment variables (docs/operator.md), such as `LOG_LEVEL: debug`.
 settings: {}

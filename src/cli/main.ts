@@ -8,6 +8,7 @@ import { dashboardCommand } from "./commands/dashboard.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { deploymentPolicyCommand } from "./commands/deployment-policy.ts";
 import { holdCommand } from "./commands/hold.ts";
+import { hostsCommand } from "./commands/hosts.ts";
 import { maintainCommand } from "./commands/maintain.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { manifestsCommand } from "./commands/manifests.ts";
@@ -39,6 +40,7 @@ await runProgram([
   holdCommand(),
   releaseCommand(),
   maintainCommand(),
+  hostsCommand(),
   bootImageCommand(),
   bmcCommand(),
   operatorCommand(),

@@ -5,6 +5,7 @@ import type { PodDisruptionBudget } from "kubernetes-types/policy/v1.js";
 import manifest from "../../package.json" with { type: "json" };
 import { fleetModule } from "../fleet/module.ts";
 import { type KubeObject, VERSION_LABEL } from "../kube/api/objects.ts";
+import { metalModule } from "../metal/module.ts";
 import { OPERATOR_LABELS, OPERATOR_NAME, webhooksOf } from "./install.ts";
 import { SETTING_NAMES, type Settings } from "./settings.ts";
 
@@ -93,9 +94,16 @@ export function deploymentObjects(settings: Settings, variables: Variables, imag
 function servedPorts({ modules, webhooks, metrics, secureMetrics, probes, ...settings }: Settings) {
   const healthcheck = modules.includes(fleetModule) ? settings.healthcheck : undefined;
   const webhook = webhooksOf(modules).length > 0 ? webhooks?.address : undefined;
-  return Object.entries({ probes, healthcheck, webhook, metrics, "secure-metrics": secureMetrics }).flatMap(
-    ([name, address]) => (address ? [{ name, containerPort: address.port }] : []),
-  );
+  const { address: boot, agentAddress: agent } = modules.includes(metalModule) ? settings.metal.boot : {};
+  return Object.entries({
+    probes,
+    healthcheck,
+    webhook,
+    boot,
+    agent,
+    metrics,
+    "secure-metrics": secureMetrics,
+  }).flatMap(([name, address]) => (address ? [{ name, containerPort: address.port }] : []));
 }
 
 function operatorDeployment(settings: Settings, variables: Variables, images: Images): Deployment {

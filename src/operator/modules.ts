@@ -2,21 +2,26 @@ import { type DutyName, LEDGER_DUTIES } from "../fleet/api/duties.ts";
 import { fleetModule } from "../fleet/module.ts";
 import type { Module, ModuleContext } from "../kube/module.ts";
 import { maintenanceModule, startMaintenance } from "../maintenance/module.ts";
+import { metalModule } from "../metal/module.ts";
 import { networkModule, startNetwork } from "../network/module.ts";
 import { packagesModule, startPackages } from "../packages/module.ts";
 import type { Settings } from "./settings.ts";
 
 /** Every module, each after those it requires. */
-export const MODULES: readonly Module[] = [maintenanceModule, packagesModule, networkModule, fleetModule];
+export const MODULES: readonly Module[] = [maintenanceModule, packagesModule, networkModule, metalModule, fleetModule];
 
 export const DEFAULT_MODULES = "packages";
 
 /** Registers the informers and controllers of the modules in `settings.modules`, and wires the ports between them. */
-export function startModules(context: ModuleContext, settings: Settings): void {
+export async function startModules(context: ModuleContext, settings: Settings): Promise<void> {
   if (!settings.modules.includes(maintenanceModule)) return;
   const maintenance = startMaintenance(context);
   if (settings.modules.includes(packagesModule)) startPackages(context, settings.packages, maintenance);
   if (settings.modules.includes(networkModule)) startNetwork(context, settings.network, maintenance);
+  if (settings.modules.includes(metalModule)) {
+    const { startMetal } = await import("../metal/control/start.ts");
+    startMetal(context, settings.metal, maintenance);
+  }
 }
 
 /** The modules in a comma-separated list, with all that they require. */

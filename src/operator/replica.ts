@@ -8,12 +8,13 @@ import { viewNode } from "../kube/api/node-view.ts";
 import { NODES } from "../kube/api/objects.ts";
 import { issueServingCertificate } from "../kube/certificates.ts";
 import { KubeClient } from "../kube/client.ts";
-import { systemClock as clock } from "../kube/clock.ts";
+import { systemClock as clock, untilAborted } from "../kube/clock.ts";
 import type { Connection } from "../kube/connection.ts";
 import { Election, type LeaseTiming } from "../kube/election.ts";
 import { Manager } from "../kube/manager.ts";
 import { type Listener, serveHttp, serveHttps } from "../kube/serve.ts";
 import type { TransportOptions } from "../kube/transport.ts";
+import { metalModule } from "../metal/module.ts";
 import { GROUP } from "../packages/api/keys.ts";
 import { METRICS_PATH, metricsEndpoint, probeEndpoints } from "./endpoints.ts";
 import { configurationsOf, LEASE_NAME, webhooksOf } from "./install.ts";
@@ -51,6 +52,7 @@ export class Replica {
       const username = await whoAmI(client, signal);
       await requireCrds({ client, clock }, modules, signal);
       const keeper = await this.#serveWebhooks(client);
+      await this.#serveMachines(signal);
       // Readiness routes admission requests, which must go on while a new leader fills its caches.
       if (keeper) this.#waitingFor = () => keeper.waitingFor;
       else this.#waitingFor = () => (election || this.#controllersStarted ? undefined : "the caches to fill");
@@ -93,15 +95,33 @@ export class Replica {
     this.#metrics.gauge("slipway_certificate_expiry_timestamp_seconds", "When the served one ends.", "secret", () =>
       keeper.expiresAtMs ? [[settings.secretName, keeper.expiresAtMs / 1000]] : [],
     );
-    const stop = new AbortController();
-    const running = manager.run(stop.signal);
-    this.#toClose.push({
-      close() {
-        stop.abort();
-        return running;
-      },
-    });
+    void this.#runUntilClosed(manager);
     return keeper;
+  }
+
+  /** Resolves once it can answer, so that no replica is Ready, and sent a machine's requests, before that. */
+  async #serveMachines(signal: AbortSignal): Promise<void> {
+    const { modules, namespace, metal } = this.#settings;
+    if (!modules.includes(metalModule) || metal.ironic) return;
+    const { startBootService } = await import("../metal/server/start.ts");
+    const client = this.#client({ connections: 8 });
+    const manager = new Manager({ client, clock, log: this.#log, onPass: this.#metrics.onPass });
+    await startBootService(manager, namespace, metal, (setting, opening) => this.#listening(setting, opening));
+    await Promise.race([this.#runUntilClosed(manager), untilAborted(signal)]);
+  }
+
+  /** For a manager that runs on a standby too. Resolves once its controllers have started. */
+  #runUntilClosed(manager: Manager): Promise<void> {
+    const stop = new AbortController();
+    return new Promise((resolve, reject) => {
+      const running = manager.run(stop.signal, resolve).catch(reject);
+      this.#toClose.push({
+        close() {
+          stop.abort();
+          return running;
+        },
+      });
+    });
   }
 
   #runWhenElected(timing: LeaseTiming, username: string, signal: AbortSignal): Promise<void> {
@@ -122,7 +142,7 @@ export class Replica {
     const manager = new Manager({ client, clock, log: this.#log, onPass: this.#metrics.onPass });
     const nodes = manager.informer(NODES, { project: viewNode });
     const metrics = this.#metrics.registry;
-    startModules({ manager, nodes, metrics, namespace, username, runtimeRequiredTaint }, this.#settings);
+    await startModules({ manager, nodes, metrics, namespace, username, runtimeRequiredTaint }, this.#settings);
     this.#metrics.watchManager(manager);
     await manager.run(signal, () => {
       this.#controllersStarted = true;

@@ -1,48 +1,15 @@
 import type { Deployment } from "kubernetes-types/apps/v1.js";
 import { z } from "zod";
 import { arrangeFleet, fleetVariables } from "../fleet/api/settings.ts";
-import { parseDurationMs } from "../kube/api/duration.ts";
 import { isDnsLabel, isDnsSubdomain } from "../kube/api/names.ts";
 import { parseTaint } from "../kube/api/taints.ts";
-import type { Address } from "../kube/serve.ts";
+import { address, addressOrOff, checked, durationMs, flag, oneOf, parsed } from "../kube/api/variables.ts";
+import { arrangeMetal, metalVariables } from "../metal/api/settings.ts";
 import { arrangeNetwork, networkVariables } from "../network/api/settings.ts";
 import { GROUP } from "../packages/api/keys.ts";
 import { isObserveOnly } from "./fleet-needs.ts";
 import { DEFAULT_MODULES, selectModules } from "./modules.ts";
 
-/** A variable that `parse` reads, or refuses by returning `undefined`. */
-const parsed = <T>(expected: string, parse: (text: string) => T | undefined) =>
-  z.string().transform((text, context) => {
-    const value = parse(text);
-    if (value !== undefined) return value;
-    context.addIssue(`must be ${expected}`);
-    return z.NEVER;
-  });
-
-const checked = (expected: string, holds: (text: string) => boolean) => z.string().refine(holds, `must be ${expected}`);
-
-const oneOf = <const T extends string>(...choices: T[]) =>
-  parsed(`one of ${choices.join(", ")}`, (text) => choices.find((choice) => choice === text.toLowerCase()));
-
-/** The spellings that Go accepts, since existing deployments may use any of them. */
-const flag = parsed("true or false", (text) => {
-  if (/^(1|t|true)$/i.test(text)) return true;
-  return /^(0|f|false)$/i.test(text) ? false : undefined;
-});
-
-const durationMs = (least: string) =>
-  parsed(`a duration of at least ${least}, such as 1m30s`, (text) => {
-    const ms = parseDurationMs(text);
-    return ms !== undefined && ms >= (parseDurationMs(least) ?? 0) ? ms : undefined;
-  });
-
-function parseAddress(text: string): Address | undefined {
-  const [, ipv6, host, port] = /^(?:\[([\da-f:.]+)\]|([\w.-]*)):(\d{1,5})$/i.exec(text) ?? [];
-  return Number(port) <= 65535 ? { host: ipv6 ?? (host || undefined), port: Number(port) } : undefined;
-}
-
-const address = parsed(":port or host:port", parseAddress);
-const addressOrOff = parsed(":port, host:port, or 0 for none", (text) => (text === "0" ? null : parseAddress(text)));
 const image = checked("an image with a tag or digest", (text) => /^\S+:[^\s/:]+$/.test(text));
 const absolutePath = checked("an absolute path", (text) => text.startsWith("/"));
 const dnsLabel = checked("a name of lower-case letters, digits and dashes", isDnsLabel);
@@ -85,6 +52,7 @@ const variables = z.object({
 
   ...fleetVariables,
   ...networkVariables,
+  ...metalVariables,
 
   LEADER_ELECTION: flag.prefault("false"),
   LEASE_DURATION: durationMs("1s").prefault("15s"),
@@ -131,6 +99,7 @@ function arrange(env: z.infer<typeof variables>) {
     modules,
     fleet,
     network: arrangeNetwork(env),
+    metal: arrangeMetal(env),
     namespace: env.NAMESPACE,
     requestsPerSecond: env.API_REQUESTS_PER_SECOND,
     runtimeRequiredTaint: env.RUNTIME_REQUIRED_TAINT,

@@ -92,11 +92,11 @@ test.for([
   expect(comparable(await render(...values))).toEqual(comparable(printed));
 });
 
-test("no role has a wildcard or a way to more rights, and only the webhook's Secret can be read", async () => {
-  const rules = (await render(...EVERYTHING)).flatMap(({ kind, rules = [] }) =>
-    rules.map((rule) => ({ kind, ...rule })),
-  );
-  expect(JSON.stringify(rules)).not.toMatch(/\*|"(escalate|bind|impersonate)"/);
+test("no role has a wildcard or a way to more rights, and without hosts only the webhook's Secret can be read", async () => {
+  const rulesOf = async (...values) =>
+    (await render(...values)).flatMap(({ kind, rules = [] }) => rules.map((rule) => ({ kind, ...rule })));
+  expect(JSON.stringify(await rulesOf(...EVERYTHING))).not.toMatch(/\*|"(escalate|bind|impersonate)"/);
+  const rules = await rulesOf(...EVERYTHING, "modules.metal=false");
   expect(rules.filter(({ resources }) => resources?.includes("secrets"))).toMatchObject([
     { kind: "Role", verbs: ["create"] },
     { kind: "Role", resourceNames: ["webhook-cert"] },

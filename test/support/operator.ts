@@ -23,6 +23,8 @@ const TEST_ENV = {
   METRICS_PORT: "127.0.0.1:0",
   HEALTHCHECK_PORT: "127.0.0.1:0",
   WEBHOOK_PORT: "127.0.0.1:0",
+  METAL_BOOT_PORT: "127.0.0.1:0",
+  METAL_AGENT_PORT: "127.0.0.1:0",
   OPERATOR_IMAGE: "example.invalid/operator:v1.0.0",
   AGENT_IMAGE: "example.invalid/agent:v1.0.0",
   PAUSE_IMAGE: "example.invalid/pause:3.10",

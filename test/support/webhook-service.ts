@@ -9,11 +9,8 @@ const { modules, namespace, webhooks } = readSettings({});
 export const WEBHOOK_SERVICE = { namespace, name: webhooks?.serviceName as string };
 export const WEBHOOK_CONFIGURATIONS = configurationsOf(webhooksOf(modules));
 
-/**
- * Does kube-proxy's work for the installed webhook Service: connections go to `ports` in turn. The API server
- * still dials by the Service's name, so it checks the certificate as it would in a real cluster.
- */
-export async function routeWebhookService(client: KubeClient, configurations = WEBHOOK_CONFIGURATIONS) {
+/** Does kube-proxy's work for a Service: connections to `port` go to `ports` in turn. */
+export async function startBalancer() {
   const sockets = new Set<Socket>();
   const ports: number[] = [];
   let turn = 0;
@@ -27,14 +24,8 @@ export async function routeWebhookService(client: KubeClient, configurations = W
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
 
-  const spec = { type: "ExternalName", externalName: "127.0.0.1" };
-  await client.patch({ apiVersion: "v1", kind: "Service", plural: "services" }, WEBHOOK_SERVICE, { spec });
-  for (const { resource, name, webhooks: members } of configurations) {
-    const entries = members.map((webhook) => ({ name: webhook.name, clientConfig: { service: { port } } }));
-    await client.patch(resource, { name }, { webhooks: entries }, { type: "strategic" });
-  }
-
   return {
+    port,
     ports,
     /** Waits until the API server has closed its end too, so that its next request needs a new handshake. */
     async hangUp(): Promise<void> {
@@ -46,4 +37,17 @@ export async function routeWebhookService(client: KubeClient, configurations = W
       for (const socket of sockets) socket.destroy();
     },
   };
+}
+
+/** The API server still dials by the Service's name, so it checks the certificate as it would in a real cluster. */
+export async function routeWebhookService(client: KubeClient, configurations = WEBHOOK_CONFIGURATIONS) {
+  const balancer = await startBalancer();
+  const { port } = balancer;
+  const spec = { type: "ExternalName", externalName: "127.0.0.1" };
+  await client.patch({ apiVersion: "v1", kind: "Service", plural: "services" }, WEBHOOK_SERVICE, { spec });
+  for (const { resource, name, webhooks: members } of configurations) {
+    const entries = members.map((webhook) => ({ name: webhook.name, clientConfig: { service: { port } } }));
+    await client.patch(resource, { name }, { webhooks: entries }, { type: "strategic" });
+  }
+  return balancer;
 }

@@ -13,3 +13,9 @@ name: {{ index . 1 }}
 namespace: {{ (first .).Release.Namespace | quote }}
 labels: {{ merge (dict "app.kubernetes.io/name" "slipway-operator") (last .) | toJson }}
 {{- end }}
+
+{{- /* metal.address as the host of a URL. */}}
+{{- define "slipway.metalHost" }}
+  {{- $address := .Values.metal.address }}
+  {{- if contains ":" $address }}[{{ $address }}]{{ else }}{{ $address }}{{ end }}
+{{- end }}

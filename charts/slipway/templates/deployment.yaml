@@ -25,6 +25,26 @@
 {{- else if $duties }}
   {{- fail "the duties under fleet need modules.fleet" }}
 {{- end }}
+{{- if .Values.modules.metal }}
+  {{- with .Values.metal.nodeNamespaces }}{{ $_ := set $variables "METAL_NODE_NAMESPACES" (join "," .) }}{{ end }}
+  {{- if .Values.metal.address }}
+    {{- $_ := set $variables "METAL_BOOT_URL" (printf "http://%s:6180" (include "slipway.metalHost" .)) }}
+    {{- $_ := set $variables "METAL_AGENT_URL" (printf "https://%s:6385" (include "slipway.metalHost" .)) }}
+  {{- end }}
+  {{- $volumes := dict }}
+  {{- with .Values.metal.bootImages }}{{ $_ := set $volumes "boot-images" . }}{{ end }}
+  {{- with .Values.metal.ironicSecret }}
+    {{- $_ := set $volumes "ironic" (dict "secret" (dict "secretName" .)) }}
+    {{- $_ := set $variables "METAL_IRONIC_CREDENTIALS" "/ironic" }}
+  {{- end }}
+  {{- range $name, $source := $volumes }}
+    {{- $_ := set $pod "volumes" (append ($pod.volumes | default list) (merge (dict "name" $name) $source)) }}
+    {{- $mount := dict "name" $name "mountPath" (printf "/%s" $name) "readOnly" true }}
+    {{- $_ := set $container "volumeMounts" (append ($container.volumeMounts | default list) $mount) }}
+  {{- end }}
+{{- else if or .Values.metal.address .Values.metal.dnsmasq.enabled }}
+  {{- fail "the values under metal need modules.metal" }}
+{{- end }}
 {{- if not .Values.webhooks.enabled }}{{ $_ := set $variables "ENABLE_WEBHOOKS" "false" }}{{ end }}
 {{- if not .Values.metrics.plain }}{{ $_ := set $variables "METRICS_PORT" "0" }}{{ end }}
 {{- if .Values.metrics.secure }}{{ $_ := set $variables "SECURE_METRICS_PORT" ":8443" }}{{ end }}

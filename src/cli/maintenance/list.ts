@@ -4,24 +4,13 @@ import { ignoring } from "../../kube/errors.ts";
 import { BUDGETS } from "../../maintenance/api/budget.ts";
 import { readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
 import { isWorking, oldestFirst } from "../../maintenance/plan/claims.ts";
+import { age } from "../age.ts";
 import { withClient } from "../connect.ts";
 import type { Globals } from "../globals.ts";
 import { isDataFormat, printListing } from "../output.ts";
 import type { Column } from "../table.ts";
 import { printNote } from "../terminal.ts";
 import { readClaims, requireNodes } from "./holder.ts";
-
-const UNITS = [
-  ["d", 86_400],
-  ["h", 3600],
-  ["m", 60],
-] as const;
-
-function age(since: string): string {
-  const seconds = Math.max(0, Math.floor((Date.now() - Date.parse(since)) / 1000));
-  const [unit, size] = UNITS.find(([, size]) => seconds >= 2 * size) ?? ["s", 1];
-  return `${Math.floor(seconds / size)}${unit}`;
-}
 
 function rowOf(claim: StoredClaim) {
   const { metadata, spec, status } = claim;

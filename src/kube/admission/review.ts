@@ -80,7 +80,8 @@ async function answer(webhook: Webhook, request: ReviewRequest, { client, log, o
 async function judge(webhook: Webhook, request: ReviewRequest, client: KubeClient): Promise<Verdict<object>> {
   const { operation, object, oldObject } = request;
   // An object that broke a rule before the webhook saw it can still be paused, labelled and finalized.
-  if (!webhook.isBestEffort && operation === "UPDATE" && isSameJson(object?.spec, oldObject?.spec)) return {};
+  const seesAll = webhook.isBestEffort || webhook.annotationDomain;
+  if (!seesAll && operation === "UPDATE" && isSameJson(object?.spec, oldObject?.spec)) return {};
   if (!webhook.operations.includes(operation)) return {};
   const previous = operation === "UPDATE" ? (oldObject ?? undefined) : undefined;
   const signal = AbortSignal.timeout(REVIEW_DEADLINE_MS);

@@ -19,7 +19,7 @@ export type Verdict<T> = {
 /** Reviews run on standby replicas too, where no cache is filled, so they read through the client. */
 export type ReviewContext = { readonly client: KubeClient; readonly signal: AbortSignal };
 
-/** A judge of one kind's `spec`. It never sees an update that leaves the spec as it was. */
+/** A judge of one kind's `spec`. It never sees an update that leaves the spec as it was, but for `annotationDomain`. */
 export type Webhook<T extends KubeObject = KubeObject> = {
   readonly name: string;
   readonly type: "mutating" | "validating";
@@ -27,6 +27,8 @@ export type Webhook<T extends KubeObject = KubeObject> = {
   readonly operations: readonly Operation[];
   /** It sees every write, whatever changed, and the write goes ahead if it cannot be reached. */
   readonly isBestEffort?: boolean;
+  /** It also sees an update that adds or changes an annotation whose key contains this. */
+  readonly annotationDomain?: string;
   /** The rights across the cluster that `review` uses. */
   readonly reads?: readonly PolicyRule[];
   review(change: Change<T>, context: ReviewContext): Verdict<T> | Promise<Verdict<T>>;
@@ -55,6 +57,10 @@ const SPEC_CHANGES =
   "request.operation != 'UPDATE' || has(object.spec) != has(oldObject.spec) || " +
   "(has(object.spec) && object.spec != oldObject.spec)";
 
+const annotationChanges = (domain: string) =>
+  `object.metadata.?annotations.orValue({}).exists(key, key.contains('${domain}') && ` +
+  "!(key in oldObject.metadata.?annotations.orValue({}) && oldObject.metadata.annotations[key] == object.metadata.annotations[key]))";
+
 /** The path that kubebuilder would choose, and so the one in configurations that a Go operator left. */
 export const webhookPath = ({ type, resource }: Webhook): string =>
   `/${type === "mutating" ? "mutate" : "validate"}-${resource.apiVersion}-${resource.kind}`
@@ -64,6 +70,7 @@ export const webhookPath = ({ type, resource }: Webhook): string =>
 /** The entry in a configuration, without the `caBundle` that the operator adds as it runs. */
 export function webhookEntry(webhook: Webhook, service: ServiceName) {
   const [group = "", version = ""] = webhook.resource.apiVersion.split("/");
+  const annotations = webhook.annotationDomain ? [annotationChanges(webhook.annotationDomain)] : [];
   return {
     name: webhook.name,
     admissionReviewVersions: ["v1"],
@@ -76,7 +83,9 @@ export function webhookEntry(webhook: Webhook, service: ServiceName) {
         operations: [...webhook.operations],
       },
     ],
-    ...(!webhook.isBestEffort && { matchConditions: [{ name: "spec-changes", expression: SPEC_CHANGES }] }),
+    ...(!webhook.isBestEffort && {
+      matchConditions: [{ name: "spec-changes", expression: [SPEC_CHANGES, ...annotations].join(" || ") }],
+    }),
     failurePolicy: webhook.isBestEffort ? "Ignore" : "Fail",
     sideEffects: "None",
     timeoutSeconds: REVIEW_TIMEOUT_SECONDS,

@@ -2,7 +2,6 @@ import { z } from "zod";
 
 export const text = (description: string) => z.string().optional().describe(description);
 export const flag = (description: string) => z.boolean().optional().describe(description);
-export const timeSchema = z.iso.datetime({ offset: true });
 
 export const ATOMIC = { "x-kubernetes-map-type": "atomic" };
 

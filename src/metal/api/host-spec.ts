@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { timeSchema } from "../../kube/api/fields.ts";
 import { hintsSchema, raidSchema } from "./disks.ts";
-import { ATOMIC, flag, secretReferenceSchema, text, timeSchema } from "./fields.ts";
+import { ATOMIC, flag, secretReferenceSchema, text } from "./fields.ts";
 
 export const MAC = /^[0-9a-fA-F]{2}(:[0-9a-fA-F]{2}){5}$/;
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { timeSchema } from "../../kube/api/fields.ts";
 import { conditionsSchema } from "../../kube/api/conditions.ts";
 import { hintsSchema, raidSchema } from "./disks.ts";
-import { flag, secretReferenceSchema, text, timeSchema } from "./fields.ts";
+import { flag, secretReferenceSchema, text } from "./fields.ts";
 import { hardwareSchema } from "./hardware.ts";
 import { bootModeSchema, customDeploySchema, imageSchema, legacyFirmwareSchema } from "./host-spec.ts";
 import { diskIdentitySchema, jobSchema } from "./job.ts";
@@ -47,7 +48,9 @@ const provisioningSchema = z.object({
   disks: z
     .enum(["clean", "untouched"])
     .optional()
-    .describe("clean: erased, and not written since. untouched: a deploy failed before it changed any disk."),
+    .describe(
+      "clean: erased, and not written since. untouched: the deploy has changed no disk, so it leaves nothing to clean.",
+    ),
   infraEnv: text("The InfraEnv whose image the host was last inspected with."),
 });
 
@@ -62,6 +65,7 @@ export const hostStatusSchema = z.object({
   errorCount: z.int().default(0).describe("Failures since the last success."),
   provisioningFailCount: z.int().default(0).describe("Failed attempts to install this image."),
   lastAttemptedImage: imageSchema.optional().describe("The image that those attempts were for."),
+  lastDeployError: text("Why the last of them failed."),
   hardware: hardwareSchema.optional().describe("What inspection found."),
   hardwareProfile: text("The profile in use."),
   triedCredentials: credentials("The credentials that were last sent to the BMC."),

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { timeSchema } from "../../kube/api/fields.ts";
 import { hintsSchema, raidSchema } from "./disks.ts";
-import { flag, text, timeSchema, type Why } from "./fields.ts";
+import { flag, text, type Why } from "./fields.ts";
 import type { Hardware } from "./hardware.ts";
 import { customDeploySchema, imageSchema } from "./host-spec.ts";
 
@@ -42,6 +43,17 @@ export type DiskIdentity = z.infer<typeof diskIdentitySchema>;
 export type JobNotes = Pick<Job, "progress" | "touchedDisks" | "rootDisk">;
 
 export type JobOutcome =
-  | ({ readonly is: "working"; readonly waitingFor: Why; readonly afterMs: number } & JobNotes)
+  | ({
+      readonly is: "working";
+      readonly waitingFor: Why;
+      readonly afterMs: number;
+      readonly poweredOn?: boolean | undefined;
+    } & JobNotes)
   | { readonly is: "done"; readonly hardware?: Hardware | undefined }
   | { readonly is: "failed"; readonly message: string };
+
+export function bootsAgent({ kind, source, raid, image, clean }: Omit<Job, "id" | "startedAt">): boolean {
+  if (kind === "inspect") return source !== "bmc";
+  if (kind === "prepare") return Boolean(raid?.softwareRAIDVolumes);
+  return kind === "provision" ? image?.format !== "live-iso" : clean === true;
+}

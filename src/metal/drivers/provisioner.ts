@@ -21,6 +21,8 @@ export type Machine = {
   /** It is provisioned, by us or externally. A backend that has lost it must adopt it, and never deploy or clean it. */
   readonly isInstalled: boolean;
   readonly hardware: Hardware | undefined;
+  /** What we installed, and so what it must boot. Absent if we installed nothing. */
+  readonly boots?: "disk" | { readonly liveIso: string } | undefined;
 };
 
 /** The status of a host's PreprovisioningImage. */

@@ -6,7 +6,7 @@ import { SETTING_NAMES } from "../settings.ts";
 
 /** Variables that the chart's other objects must agree with, and that it therefore sets itself. */
 const SET_BY_CHART =
-  /^(MODULES|NAMESPACE|LEADER_ELECTION|ENABLE_WEBHOOKS|IMAGE_PULL_SECRET|WEBHOOK_\w+|FLEET_\w+|\w+_PORT)$/;
+  /^(MODULES|NAMESPACE|LEADER_ELECTION|ENABLE_WEBHOOKS|IMAGE_PULL_SECRET|WEBHOOK_\w+|FLEET_\w+|METAL_NODE_NAMESPACES|METAL_IRONIC_CREDENTIALS|\w+_PORT)$/;
 
 const emptyOr = (pattern: RegExp) => z.string().regex(new RegExp(`^$|${pattern.source}`));
 const labels = z.record(z.string(), z.string());
@@ -33,6 +33,20 @@ const values = z.strictObject({
   ),
   fleet: keyed(DUTY_NAMES, z.boolean()).extend({
     applyNamespaces: z.array(z.string().regex(/^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/)),
+  }),
+  metal: z.strictObject({
+    address: z.string().regex(/^([a-z0-9.-]*|[0-9a-f:]+)$/),
+    service: z.strictObject({ type: z.enum(["LoadBalancer", "ClusterIP"]), annotations: labels, spec: native }),
+    nodeNamespaces: z.array(z.string().regex(/^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/)),
+    bootImages: native,
+    ironicSecret: z.string(),
+    dnsmasq: optional({
+      interface: z.string().regex(/^[\w.-]{0,15}$/),
+      range: z.string().regex(/^[\w.,:]*$/),
+      extra: z.array(z.string().regex(/^[^\n]*$/)),
+      nodeSelector: labels,
+      tolerations: z.array(native),
+    }),
   }),
   settings: keyed(
     SETTING_NAMES.filter((name) => !SET_BY_CHART.test(name)),

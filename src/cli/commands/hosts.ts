@@ -1,0 +1,17 @@
+import { Command } from "commander";
+import { globalsOf, supportingDryRun } from "../globals.ts";
+
+export function hostsCommand(): Command {
+  return supportingDryRun(new Command("hosts"))
+    .description("List bare-metal hosts, with what each waits for")
+    .argument("[hosts...]", "only these hosts, each by its name or its Node's")
+    .option("-l, --selector <selector>", "only the hosts with these labels")
+    .option("--waiting", "only the hosts that wait for something")
+    .addHelpText("after", "\nHosts of every namespace are listed, unless --namespace names one.")
+    .action(async (names: string[], _, command: Command) => {
+      const { listHosts } = await import("../metal/hosts.ts");
+      const globals = globalsOf<{ selector?: string; waiting?: boolean }>(command);
+      const isScoped = command.getOptionValueSourceWithGlobals("namespace") === "cli";
+      await listHosts({ ...globals, names, within: isScoped ? globals.namespace : undefined });
+    });
+}

@@ -1,0 +1,40 @@
+// Readers of the operator's environment variables.
+import { z } from "zod";
+import { parseDurationMs } from "./duration.ts";
+
+/** A variable that `parse` reads, or refuses by returning `undefined`. */
+export const parsed = <T>(expected: string, parse: (text: string) => T | undefined) =>
+  z.string().transform((text, context) => {
+    const value = parse(text);
+    if (value !== undefined) return value;
+    context.addIssue(`must be ${expected}`);
+    return z.NEVER;
+  });
+
+export const checked = (expected: string, holds: (text: string) => boolean) =>
+  z.string().refine(holds, `must be ${expected}`);
+
+export const oneOf = <const T extends string>(...choices: T[]) =>
+  parsed(`one of ${choices.join(", ")}`, (text) => choices.find((choice) => choice === text.toLowerCase()));
+
+/** The spellings that Go accepts, since existing deployments may use any of them. */
+export const flag = parsed("true or false", (text) => {
+  if (/^(1|t|true)$/i.test(text)) return true;
+  return /^(0|f|false)$/i.test(text) ? false : undefined;
+});
+
+export const durationMs = (least: string) =>
+  parsed(`a duration of at least ${least}, such as 1m30s`, (text) => {
+    const ms = parseDurationMs(text);
+    return ms !== undefined && ms >= (parseDurationMs(least) ?? 0) ? ms : undefined;
+  });
+
+function parseAddress(text: string): { readonly host?: string | undefined; readonly port: number } | undefined {
+  const [, ipv6, host, port] = /^(?:\[([\da-f:.]+)\]|([\w.-]*)):(\d{1,5})$/i.exec(text) ?? [];
+  return Number(port) <= 65535 ? { host: ipv6 ?? (host || undefined), port: Number(port) } : undefined;
+}
+
+export const address = parsed(":port or host:port", parseAddress);
+export const addressOrOff = parsed(":port, host:port, or 0 for none", (text) =>
+  text === "0" ? null : parseAddress(text),
+);

@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ModuleContext } from "../../kube/module.ts";
+import type { MetalSettings } from "../api/settings.ts";
+import { connectBmc } from "../drivers/bmc.ts";
+import { ironicProvisioner } from "../drivers/ironic/provisioner.ts";
+import { nativeProvisioner } from "../drivers/native/provisioner.ts";
+import type { Provisioner } from "../drivers/provisioner.ts";
+import { BootMedia } from "../server/boot-media.ts";
+import { keepIdentity } from "../server/identity.ts";
+import { type ImageBuilder, ironicImageBuilder, ownImageBuilder } from "./image-builder.ts";
+
+export type Backend = { provisioner: Provisioner; builder: ImageBuilder; needsAgentImage: boolean };
+
+/** Our own provisioner, unless the settings name an Ironic. */
+export function chooseBackend({ manager, namespace }: ModuleContext, settings: MetalSettings): Backend {
+  const { ironic, bmcTimeoutMs: timeoutMs, stepMs, softOffMs: powerMs, bootMs } = settings;
+  if (!ironic) {
+    const media = new BootMedia(settings.boot, keepIdentity(manager, namespace));
+    const provisioner = nativeProvisioner({
+      connect: (target) => connectBmc(target, { timeoutMs, pauseMs: stepMs }),
+      media,
+      timing: { stepMs, powerMs, bootMs },
+    });
+    return { provisioner, builder: ownImageBuilder(media), needsAgentImage: true };
+  }
+  const { url, credentialsFolder: folder, agent } = ironic;
+  const read = (file: string) =>
+    folder && existsSync(join(folder, file)) ? readFileSync(join(folder, file), "utf8").trim() : undefined;
+  const access = { username: read("username"), password: read("password"), ca: read("ca.crt") };
+  return {
+    provisioner: ironicProvisioner({ url, ...access, timeoutMs, pollMs: stepMs }),
+    builder: ironicImageBuilder(agent),
+    needsAgentImage: Object.values(agent).some(Boolean),
+  };
+}

@@ -1,0 +1,92 @@
+import type { NodeView } from "../../kube/api/node-view.ts";
+import { keyOf, SECRETS } from "../../kube/api/objects.ts";
+import type { Informer } from "../../kube/informer.ts";
+import type { ModuleContext } from "../../kube/module.ts";
+import type { Cache } from "../../kube/store.ts";
+import type { MaintenanceClaim, StoredClaim } from "../../maintenance/api/claim.ts";
+import { isPaused } from "../api/annotations.ts";
+import { type NodeLookup, nodeNamesOf } from "../api/binding.ts";
+import { FIRMWARE_SCHEMAS, FIRMWARE_SETTINGS } from "../api/firmware.ts";
+import { HARDWARE_DATA } from "../api/hardware-data.ts";
+import { HOSTS, type StoredHost } from "../api/host.ts";
+import { HOST_UID_LABEL, SECRET_LABEL } from "../api/keys.ts";
+import { PREPROVISIONING_IMAGES } from "../api/preprovisioning-image.ts";
+import { SUBSCRIPTIONS } from "../api/subscription.ts";
+import { identitiesOf } from "../plan/access.ts";
+import { hostKeyOf } from "../plan/claims.ts";
+import { takesNetworkBoot } from "../plan/jobs.ts";
+import { viewCompanion, viewFirmware, viewHardwareData, viewHost, viewImage, viewSecret } from "./views.ts";
+
+/** What this module needs of the ledger. */
+export type LedgerPort = { claims: Informer<MaintenanceClaim, StoredClaim, "node"> };
+
+const keysIn = (namespace: string | undefined, ...names: (string | undefined)[]) =>
+  names.flatMap((name) => (name ? keyOf({ namespace, name }) : []));
+
+export const secretKeysOf = ({ metadata, spec }: StoredHost): string[] =>
+  keysIn(metadata.namespace, spec.bmc?.credentialsName, spec.preprovisioningNetworkDataName);
+
+function groupOf(host: StoredHost): string | undefined {
+  const { job, operationalStatus } = host.status ?? {};
+  if (operationalStatus === "delayed") return "delayed";
+  return takesNetworkBoot(host, job) && !isPaused(host) && operationalStatus !== "detached" ? "networkBoot" : undefined;
+}
+
+/** An index over a cache that another module owns. */
+function indexOf<View>(cache: Cache<View>, valueOf: (view: View) => string | undefined): (value: string) => View[] {
+  const keys = new Map<string, Set<string>>();
+  cache.onChange((key, before, after) => {
+    const [old, value] = [before && valueOf(before), after && valueOf(after)];
+    if (old && keys.get(old)?.delete(key) && keys.get(old)?.size === 0) keys.delete(old);
+    if (value) keys.set(value, (keys.get(value) ?? new Set()).add(key));
+  });
+  return (value) => [...(keys.get(value) ?? [])].flatMap((key) => cache.get(key) ?? []);
+}
+
+export function startCaches({ manager, nodes, username }: ModuleContext, { claims }: LedgerPort) {
+  const pageSize = 100;
+  const labelled = indexOf<NodeView>(nodes, (node) => node.labels[HOST_UID_LABEL]);
+  const nodeLookup: NodeLookup<NodeView> = { byName: (name) => nodes.get(name), byHostUid: (uid) => labelled(uid)[0] };
+  return {
+    nodes,
+    nodeLookup,
+    claims,
+    claimsMadeFor: indexOf<StoredClaim>(claims, (claim) => hostKeyOf(claim, username)),
+    hosts: manager.informer(HOSTS, {
+      project: viewHost,
+      pageSize,
+      indexes: {
+        uid: (host) => host.metadata.uid,
+        secret: secretKeysOf,
+        identity: identitiesOf,
+        // In every namespace, since one that may not have a Node is told so.
+        node: (host) =>
+          [...nodeNamesOf(host, [host.metadata.namespace ?? ""]), host.status?.nodeName ?? ""].filter(Boolean),
+        group: groupOf,
+      },
+    }),
+    secrets: manager.informer(SECRETS, {
+      labelSelector: `${SECRET_LABEL.key}=${SECRET_LABEL.value}`,
+      project: viewSecret,
+    }),
+    /** Those that a host or an image names, and that were not there when last looked for. */
+    missingSecrets: new Set<string>(),
+    hardwareData: manager.informer(HARDWARE_DATA, { project: viewHardwareData, pageSize }),
+    images: manager.informer(PREPROVISIONING_IMAGES, {
+      project: viewImage,
+      indexes: { secret: ({ namespace, spec }) => keysIn(namespace, spec.networkDataName) },
+    }),
+    firmware: manager.informer(FIRMWARE_SETTINGS, {
+      project: viewFirmware,
+      pageSize,
+      indexes: { schema: ({ namespace, schema }) => keysIn(namespace, schema) },
+    }),
+    schemas: manager.informer(FIRMWARE_SCHEMAS, { onlyMetadata: true, project: viewCompanion }),
+    subscriptions: manager.informer(SUBSCRIPTIONS, {
+      project: (object) => ({ ...viewCompanion(object), spec: object.spec ?? {}, status: object.status ?? {} }),
+      indexes: { host: ({ namespace, spec }) => keysIn(namespace, spec.hostName) },
+    }),
+  };
+}
+
+export type Caches = ReturnType<typeof startCaches>;

@@ -1,0 +1,57 @@
+import { keyOf } from "../../kube/api/objects.ts";
+import type { KubeClient } from "../../kube/client.ts";
+import type { Clock } from "../../kube/clock.ts";
+import type { EventRecorder } from "../../kube/events.ts";
+import { isPaused } from "../api/annotations.ts";
+import type { StoredHost } from "../api/host.ts";
+import type { BmcCredentials } from "../drivers/bmc-port.ts";
+import type { Machine, Provisioner } from "../drivers/provisioner.ts";
+import { isRegistered } from "../plan/access.ts";
+import { machineFacts } from "../plan/machine.ts";
+import { addressOf } from "../plan/wishes.ts";
+import type { PlanSettings, SecretState } from "../plan/world.ts";
+import type { Caches } from "./caches.ts";
+import type { ImageBuilder } from "./image-builder.ts";
+
+export type Deps = {
+  readonly client: KubeClient;
+  readonly clock: Clock;
+  readonly events: EventRecorder;
+  readonly settings: PlanSettings;
+  readonly caches: Caches;
+  readonly provisioner: Provisioner;
+  readonly builder: ImageBuilder;
+};
+
+export function secretStateOf(
+  { secrets, missingSecrets }: Caches,
+  namespace: string | undefined,
+  name: string | undefined,
+): SecretState {
+  if (!name) return undefined;
+  const key = keyOf({ namespace, name });
+  const secret = secrets.get(key);
+  if (secret) return { version: secret.version, hasCredentials: secret.credentials !== undefined };
+  return missingSecrets.has(key) ? "missing" : undefined;
+}
+
+function credentialsOf({ secrets }: Caches, { metadata, spec }: StoredHost): BmcCredentials | undefined {
+  return secrets.get(keyOf({ namespace: metadata.namespace, name: spec.bmc?.credentialsName ?? "" }))?.credentials;
+}
+
+/** Nothing if it has no usable address or credentials. */
+export function machineOf({ caches, settings }: Deps, host: StoredHost): Machine | undefined {
+  const [address, credentials] = [addressOf(host), credentialsOf(caches, host)];
+  const disableCertificateVerification = host.spec.bmc?.disableCertificateVerification;
+  return (
+    address &&
+    credentials && { ...machineFacts(host, settings), bmc: { address, credentials, disableCertificateVerification } }
+  );
+}
+
+/** For work beside the state machine, which must never be the one to try a password that may be wrong. */
+export function managedMachine(deps: Deps, host: StoredHost | undefined): Machine | undefined {
+  if (!host?.status || isPaused(host) || host.status.operationalStatus === "detached") return undefined;
+  const credentials = secretStateOf(deps.caches, host.metadata.namespace, host.spec.bmc?.credentialsName);
+  return isRegistered({ host, status: host.status, credentials }) ? machineOf(deps, host) : undefined;
+}

@@ -1,0 +1,72 @@
+import { infraEnvOf } from "../api/annotations.ts";
+import { HOSTS } from "../api/host.ts";
+import { isBmcError } from "../drivers/bmc-error.ts";
+import { readConfigDrive, readPullSecret, SecretProblem } from "../drivers/host-secrets.ts";
+import type { AgentImage, JobContext } from "../drivers/provisioner.ts";
+import { isImageUsable } from "../plan/agent-image.ts";
+import type { Answer } from "../plan/answers.ts";
+import { machineFacts } from "../plan/machine.ts";
+import type { Call, HostWorld } from "../plan/world.ts";
+import { type Deps, machineOf } from "./deps.ts";
+
+type Context = Pick<JobContext, "signal" | "attendedSinceMs">;
+
+/** Trouble with the machine is an answer. Trouble with the API server is thrown. */
+export async function answerTo(deps: Deps, world: HostWorld, call: Call, context: Context): Promise<Answer> {
+  try {
+    return await ask(deps, world, call, context);
+  } catch (error) {
+    if (isBmcError(error)) return { is: "trouble", kind: error.kind, message: error.message };
+    if (!(error instanceof SecretProblem)) throw error;
+    return call.do === "advance" ? { is: "failed", message: error.message } : { is: "checked", problem: error.message };
+  }
+}
+
+async function ask(deps: Deps, world: HostWorld, call: Call, context: Context): Promise<Answer> {
+  const { client, provisioner } = deps;
+  const { host, status } = world;
+  const { signal } = context;
+  const configDrive = () => readConfigDrive(client, host, signal);
+  const pullSecret = () => readPullSecret(client, host, signal);
+  // A write that stores nothing, but is refused if our cache is behind, and is not even sent once we have lost the Lease.
+  const confirm = async () => {
+    const patch = { metadata: { resourceVersion: host.metadata.resourceVersion } };
+    await client.patch(HOSTS, host.metadata, patch, { subresource: "status", dryRun: true, signal });
+  };
+  if (call.do === "forget") {
+    await provisioner.forget(machineFacts(host, deps.settings), signal);
+    return { is: "forgotten" };
+  }
+  if (call.do === "checkConfig") {
+    await configDrive();
+    await pullSecret();
+    return { is: "checked", problem: undefined };
+  }
+  const machine = machineOf(deps, host);
+  if (!machine) throw new Error("the host's credentials went while it was planned");
+  if (call.do === "register") return { is: "registered", ...(await provisioner.register(machine, signal)) };
+  if (call.do === "power") {
+    // A reboot has only just been recorded, and a refusal now would lose it.
+    if (call.action !== "reboot") await confirm();
+    await provisioner.setPower(machine, call.action, signal);
+    return { is: "sent" };
+  }
+  if (call.do === "observe" || !status.job) return { is: "read", reading: await provisioner.state(machine, signal) };
+  const agentImage = agentImageOf(deps, world);
+  return provisioner.advance(machine, status.job, {
+    ...context,
+    nowMs: world.nowMs,
+    agentImage,
+    configDrive,
+    pullSecret,
+    confirm,
+  });
+}
+
+function agentImageOf({ builder }: Deps, world: HostWorld): AgentImage | undefined {
+  const { host, status, image } = world;
+  const { format, imageUrl, kernelUrl, extraKernelParams } = image?.status ?? {};
+  const isForJob = (infraEnvOf(host) !== undefined) === (status.job?.source === "discovery");
+  if (isForJob && format && imageUrl && isImageUsable(world)) return { format, imageUrl, kernelUrl, extraKernelParams };
+  return builder.stock?.(host);
+}

@@ -1,0 +1,173 @@
+import { jsonPatch } from "../../kube/api/json-patch.ts";
+import { type KubeObject, NODES, type Resource, type Stored } from "../../kube/api/objects.ts";
+import { hasCode, ignoring } from "../../kube/errors.ts";
+import { finalizerPatch } from "../../kube/finalizers.ts";
+import { CLAIMS } from "../../maintenance/api/claim.ts";
+import { FIRMWARE_SETTINGS } from "../api/firmware.ts";
+import { HARDWARE_DATA } from "../api/hardware-data.ts";
+import { HOSTS, type StoredHost } from "../api/host.ts";
+import { FINALIZERS, INFRA_ENV_LABEL } from "../api/keys.ts";
+import { PREPROVISIONING_IMAGES } from "../api/preprovisioning-image.ts";
+import type { Companion, HostWorld, Memory, Write } from "../plan/world.ts";
+import type { Deps } from "./deps.ts";
+import { readFirmware } from "./firmware-reconciler.ts";
+import type { Aside } from "./lanes.ts";
+import { ownerReference, SUPPLIED } from "./views.ts";
+
+const SHARED = ["release", "createClaim", "patchClaim", "deleteClaim", "taint"] as const;
+
+/** A write that needs no host. */
+type SharedWrite = Extract<Write, { do: (typeof SHARED)[number] }>;
+
+export const isSharedWrite = (write: Write): write is SharedWrite => SHARED.some((name) => name === write.do);
+
+/** Every answer goes into the cache, so that the next plan sees it. */
+export async function writeShared(deps: Deps, write: SharedWrite, signal: AbortSignal): Promise<void> {
+  const { client, caches } = deps;
+  switch (write.do) {
+    case "createClaim":
+      return caches.claims.observe(await client.create(CLAIMS, write.claim, { signal }));
+    case "patchClaim": {
+      const { metadata } = write.claim;
+      const patch = { metadata: { resourceVersion: metadata.resourceVersion }, spec: write.spec };
+      return caches.claims.observe(await client.patch(CLAIMS, metadata, patch, { signal }));
+    }
+    case "deleteClaim": {
+      const { name, uid, resourceVersion } = write.claim.metadata;
+      const left = await client.delete(CLAIMS, { name }, { uid, resourceVersion, signal }).catch(ignoring(404));
+      return left?.metadata.deletionTimestamp ? caches.claims.observe(left) : awaitCache();
+    }
+    case "taint": {
+      const patch = { metadata: { resourceVersion: write.node.resourceVersion }, spec: { taints: write.taints } };
+      return caches.nodes.observe(await client.patch(NODES, { name: write.node.name }, patch, { signal }));
+    }
+    case "release":
+      return release(deps, write, signal);
+  }
+}
+
+/** The object is gone, and no answer can tell the cache so. The watch wakes the host when it knows. */
+export class CacheBehind extends Error {}
+
+function awaitCache(): never {
+  throw new CacheBehind();
+}
+
+/** Deleted before it is let go, so that a new host of the same name cannot take it for its own. */
+async function release(
+  { client }: Deps,
+  { kind, companion }: Write & { do: "release" },
+  signal: AbortSignal,
+): Promise<void> {
+  const [resource, finalizer]: [Resource, string] =
+    kind === "image" ? [PREPROVISIONING_IMAGES, FINALIZERS.imageInUse] : [HARDWARE_DATA, FINALIZERS.hardwareData];
+  const deleted = await client.delete(resource, companion, { uid: companion.uid, signal }).catch(ignoring(404));
+  if (deleted)
+    await client
+      .patch(resource, companion, finalizerPatch(deleted.metadata, finalizer, false), { signal })
+      .catch(ignoring(404));
+  awaitCache();
+}
+
+type Pass = { signal: AbortSignal; aside: Aside; remember(memory: Memory): void };
+
+/** Returns the host if it was the host that was written. */
+export async function writeForHost(
+  deps: Deps,
+  world: HostWorld,
+  write: Write,
+  pass: Pass,
+): Promise<StoredHost | undefined> {
+  const { client, caches, events } = deps;
+  const { metadata } = world.host;
+  const { signal } = pass;
+  const { resourceVersion } = metadata;
+  const stored = (host: StoredHost) => {
+    caches.hosts.observe(host);
+    return host;
+  };
+  const patch = async (change: object) => stored(await client.patch(HOSTS, metadata, change, { signal }));
+  switch (write.do) {
+    case "status": {
+      const host = stored(await client.replaceStatus(HOSTS, metadata, write.status, { signal }));
+      for (const note of write.notes) events.record(HOSTS, metadata, note);
+      return host;
+    }
+    case "finalizer": {
+      const host = await patch(finalizerPatch(metadata, FINALIZERS.host, write.wanted));
+      return write.wanted ? host : awaitCache();
+    }
+    case "removeAnnotation":
+      return patch({ metadata: { resourceVersion, annotations: { [write.key]: null } } });
+    case "setArchitecture":
+      // Admission may refuse a host that is older than its rules, which must not stop its power being managed.
+      return patch({ metadata: { resourceVersion }, spec: { architecture: write.architecture } }).catch((error) => {
+        if (!hasCode(error, 400, 403, 422, 500)) throw error;
+        pass.remember({ refusedGeneration: metadata.generation });
+        return undefined;
+      });
+    default:
+      await (isSharedWrite(write) ? writeShared(deps, write, signal) : writeCompanion(deps, world, write, pass));
+      return undefined;
+  }
+}
+
+type CompanionWrite = Extract<Write, { do: "storeHardware" | "storeImage" | "ownFirmware" | "readFirmware" }>;
+
+async function writeCompanion(
+  deps: Deps,
+  world: HostWorld,
+  write: CompanionWrite,
+  { signal, aside }: Pass,
+): Promise<void> {
+  const { client, caches } = deps;
+  const { host } = world;
+  const { name, namespace } = host.metadata;
+
+  /** Creates the object, or changes the one that is there, leaving what others have put on it. */
+  async function store<T extends KubeObject>(
+    resource: Resource<T>,
+    known: Companion | undefined,
+    finalizer: string | undefined,
+    change: (object: T) => T,
+  ): Promise<Stored<T>> {
+    const before = known && (await client.find(resource, known, { signal }));
+    const { ownerReferences = [], finalizers = [], deletionTimestamp } = before?.metadata ?? {};
+    const owners = [...ownerReferences.filter(({ kind }) => kind !== HOSTS.kind), ownerReference(HOSTS, host.metadata)];
+    const held = finalizer && !deletionTimestamp ? [...new Set([...finalizers, finalizer])] : finalizers;
+    const after = change({
+      ...before,
+      metadata: { ...before?.metadata, name, namespace, ownerReferences: owners, finalizers: held },
+    } as T);
+    if (!before) return client.create(resource, after, { signal });
+    const version = { op: "replace", path: "/metadata/resourceVersion", value: before.metadata.resourceVersion };
+    return client.patch(
+      resource,
+      { name, namespace },
+      [version, ...jsonPatch(before, JSON.parse(JSON.stringify(after)))],
+      { type: "json", signal },
+    );
+  }
+
+  if (write.do === "storeHardware") {
+    const stored = await store(HARDWARE_DATA, world.hardwareData, FINALIZERS.hardwareData, ({ metadata, ...rest }) => {
+      const annotations = { ...metadata?.annotations, [SUPPLIED]: write.isSupplied ? "true" : undefined };
+      return {
+        ...rest,
+        metadata: { ...metadata, annotations: annotations as Record<string, string> },
+        spec: { hardware: write.hardware },
+      };
+    });
+    caches.hardwareData.observe(stored);
+  } else if (write.do === "storeImage") {
+    const stored = await store(PREPROVISIONING_IMAGES, world.image, FINALIZERS.imageInUse, ({ metadata, ...rest }) => {
+      const { [INFRA_ENV_LABEL]: _, ...others } = metadata?.labels ?? {};
+      return { ...rest, metadata: { ...metadata, labels: { ...others, ...write.labels } }, spec: write.spec };
+    });
+    caches.images.observe(stored);
+  } else if (write.do === "ownFirmware") {
+    caches.firmware.observe(
+      await store(FIRMWARE_SETTINGS, world.firmware, undefined, (object) => ({ spec: { settings: {} }, ...object })),
+    );
+  } else await aside(readFirmware(deps, host, signal));
+}

@@ -1,0 +1,140 @@
+import { Gauge, type Registry } from "prom-client";
+import { keyOf } from "../../kube/api/objects.ts";
+import type { Controller } from "../../kube/controller.ts";
+import type { ModuleContext } from "../../kube/module.ts";
+import { HOST_UID_LABEL } from "../api/keys.ts";
+import type { MetalSettings } from "../api/settings.ts";
+import { identitiesOf } from "../plan/access.ts";
+import { hostKeyOf } from "../plan/claims.ts";
+import { canonicalArchitecture } from "../server/boot-media.ts";
+import { chooseBackend } from "./backend.ts";
+import { type Caches, type LedgerPort, secretKeysOf, startCaches } from "./caches.ts";
+import type { Deps } from "./deps.ts";
+import { firmwareReconciler } from "./firmware-reconciler.ts";
+import { HostReconciler } from "./host-reconciler.ts";
+import { imageReconciler } from "./image-reconciler.ts";
+import { MANY_WORKERS } from "./lanes.ts";
+import { secretReconciler } from "./secret-reconciler.ts";
+import { subscriptionReconciler } from "./subscription-reconciler.ts";
+
+type Controllers = Record<"hosts" | "firmware" | "images" | "subscriptions" | "secrets", Controller>;
+
+/** Hosts that share a Secret often arrive together, and one write can name them all. */
+const SECRET_GATHER_MS = 50;
+const DELAYED_WOKEN = 5;
+
+export function startMetal(context: ModuleContext, metal: MetalSettings, ledger: LedgerPort): void {
+  const { manager, username } = context;
+  const { client, clock } = manager;
+  const { needsAgentImage, ...backend } = chooseBackend(context, metal);
+  const settings = { ...metal, username, needsAgentImage, architecture: canonicalArchitecture(process.arch) };
+  const caches = startCaches(context, ledger);
+  const deps: Deps = {
+    client,
+    clock,
+    settings,
+    caches,
+    ...backend,
+    events: manager.recorder("metal3-baremetal-controller"),
+  };
+
+  const onSecret = (key: string) => {
+    for (const host of caches.hosts.by("secret", key)) controllers.hosts.enqueue(keyOf(host.metadata));
+    for (const image of caches.images.by("secret", key)) controllers.images.enqueue(keyOf(image));
+  };
+  const controllers: Controllers = {
+    hosts: manager.controller({ name: "hosts", workers: MANY_WORKERS, reconcile: new HostReconciler(deps).reconcile }),
+    firmware: manager.controller({ name: "firmware-settings", workers: 1000, reconcile: firmwareReconciler(deps) }),
+    subscriptions: manager.controller({
+      name: "bmc-subscriptions",
+      workers: 1000,
+      reconcile: subscriptionReconciler(deps),
+    }),
+    images: manager.controller({ name: "preprovisioning-images", workers: 4, reconcile: imageReconciler(deps) }),
+    secrets: manager.controller({ name: "host-secrets", workers: 8, reconcile: secretReconciler(deps, onSecret) }),
+  };
+  caches.secrets.onChange((key) => {
+    controllers.secrets.enqueue(key);
+    onSecret(key);
+  });
+  routeHosts(caches, controllers);
+  routeCompanions(caches, controllers);
+  routeLedger(caches, controllers, username);
+  registerMetrics(context.metrics, caches);
+}
+
+function routeHosts(
+  { hosts: cache, subscriptions: watchers }: Caches,
+  { hosts, firmware, subscriptions, secrets }: Controllers,
+): void {
+  cache.onChange((key, before, after) => {
+    hosts.enqueue(key);
+    firmware.enqueue(key);
+    for (const subscription of watchers.by("host", key)) subscriptions.enqueue(keyOf(subscription));
+    const both = [before, after].flatMap((host) => host ?? []);
+    // A status write concerns no Secret, and a shared one is weighed against all its hosts.
+    const needs = (host: typeof before) =>
+      JSON.stringify(host && [host.metadata.uid, secretKeysOf(host), host.metadata.finalizers]);
+    if (needs(before) !== needs(after))
+      for (const secret of both.flatMap(secretKeysOf)) secrets.enqueue(secret, SECRET_GATHER_MS);
+    const identities = (host: typeof before) => host && identitiesOf(host).join();
+    const rivals =
+      identities(before) === identities(after)
+        ? []
+        : both.flatMap(identitiesOf).flatMap((each) => cache.by("identity", each));
+    const delayed =
+      before?.status?.job && !after?.status?.job ? cache.by("group", "delayed").slice(0, DELAYED_WOKEN) : [];
+    for (const other of [...rivals, ...delayed]) hosts.enqueue(keyOf(other.metadata));
+  });
+}
+
+function routeCompanions(caches: Caches, { hosts, firmware, images, subscriptions, secrets }: Controllers): void {
+  caches.hardwareData.onChange((key) => hosts.enqueue(key));
+  caches.images.onChange((key, _before, after) => {
+    hosts.enqueue(key);
+    images.enqueue(key);
+    const name = after?.spec.networkDataName;
+    if (name) secrets.enqueue(keyOf({ namespace: after.namespace, name }), SECRET_GATHER_MS);
+  });
+  caches.firmware.onChange((key) => {
+    hosts.enqueue(key);
+    firmware.enqueue(key);
+  });
+  caches.schemas.onChange((key, _before, after) => {
+    if (!after) for (const view of caches.firmware.by("schema", key)) firmware.enqueue(keyOf(view));
+  });
+  caches.subscriptions.onChange((key) => subscriptions.enqueue(key));
+}
+
+function routeLedger(caches: Caches, { hosts }: Controllers, username: string): void {
+  const wake = (nodeName: string, uid = "") => {
+    for (const host of [...caches.hosts.by("node", nodeName), ...caches.hosts.by("uid", uid)])
+      hosts.enqueue(keyOf(host.metadata));
+  };
+  caches.nodes.onChange((name, _before, after) => wake(name, after?.labels[HOST_UID_LABEL]));
+  caches.claims.onChange((_name, before, after) => {
+    const claim = after ?? before;
+    const key = claim && hostKeyOf(claim, username);
+    if (claim) wake(claim.spec.nodeName);
+    if (key) hosts.enqueue(key);
+  });
+}
+
+function registerMetrics(registry: Registry, { hosts }: Caches): void {
+  new Gauge({
+    name: "slipway_metal_hosts",
+    help: "BareMetalHosts, by state, operational status and what they wait for.",
+    labelNames: ["state", "status", "reason"],
+    registers: [registry],
+    collect() {
+      this.reset();
+      for (const { status } of hosts.list()) {
+        this.inc({
+          state: status?.provisioning.state ?? "",
+          status: status?.operationalStatus ?? "",
+          reason: status?.waitingFor?.reason ?? "",
+        });
+      }
+    },
+  });
+}

@@ -1,0 +1,58 @@
+import { bootsAgent, type Job } from "../../api/job.ts";
+import { chooseArray, chooseDisks } from "../../plan/native/disk-choice.ts";
+import { identityOf } from "../../plan/root-disk.ts";
+import { failed, minutes, NEXT, type Run, type StageResult } from "./run.ts";
+
+/** The agent's word arrives as a change to the host. This only bounds how late a time limit is noticed. */
+const RECHECK_STEPS = 15;
+
+function imageProblem(job: Job): string | undefined {
+  const { url, format = "raw" } = job.image ?? {};
+  if (!url || job.customDeploy || !bootsAgent(job)) return undefined;
+  if (!/^(https?|oci):/i.test(url)) return "the agent downloads only http, https and oci URLs";
+  return format === "raw" || format === "qcow2"
+    ? undefined
+    : `the agent writes only raw and qcow2 images, not ${format}`;
+}
+
+/** What is sure to fail does so before the machine is turned off for it. */
+export async function check({ job, machine, media }: Run): Promise<StageResult> {
+  const { protocol, features } = machine.bmc.address;
+  const bootsNetwork = features.boot === "network" && (bootsAgent(job) || job.kind === "provision");
+  const isKnown = machine.bootMac || machine.hardware?.nics?.length || (protocol === "redfish" && bootsAgent(job));
+  if (bootsNetwork && !isKnown)
+    return failed("network boot needs spec.bootMACAddress, to know the machine when it asks");
+  const problem = imageProblem(job) ?? (bootsAgent(job) ? await media.problem(machine.architecture) : undefined);
+  return problem ? failed(problem) : NEXT;
+}
+
+function waitUnless(run: Run, silence: string): StageResult {
+  const { bootMs, stepMs } = run.timing;
+  if (run.progress.refusal) return failed(run.progress.refusal);
+  return run.isOverdue(bootMs)
+    ? failed(`${silence} ${minutes(bootMs)}`)
+    : { is: "waiting", afterMs: RECHECK_STEPS * stepMs };
+}
+
+export const awaitAgent = (run: Run): StageResult =>
+  run.progress.agent ? NEXT : waitUnless(run, "no agent called; look at the machine's console. It was given");
+
+export const awaitDiscovery = (run: Run): StageResult =>
+  waitUnless(run, "no Agent of the InfraEnv reported the host's bootMACAddress within");
+
+export function awaitStep(run: Run): StageResult {
+  const { result } = run.progress;
+  if (!result) return waitUnless(run, "the agent was silent for");
+  return result.failure ? failed(result.failure) : NEXT;
+}
+
+const choosing =
+  (choose: typeof chooseDisks) =>
+  ({ job, progress }: Run): StageResult => {
+    const choice = choose(job, progress);
+    if (!choice.ok) return failed(choice.problem);
+    return { is: "next", learnt: { root: choice.root }, rootDisk: choice.root && identityOf(choice.root) };
+  };
+
+export const chooseDisksStage = choosing(chooseDisks);
+export const chooseArrayStage = choosing(chooseArray);

@@ -1,0 +1,43 @@
+import { changedSettings } from "../../plan/firmware.ts";
+import { isBmcError } from "../bmc-error.ts";
+import { failed, minutes, NEXT, type Run, type StageResult } from "./run.ts";
+
+const MAX_RAID_BOOTS = 4;
+/** A BIOS takes minutes to start, and is in no hurry to be asked. */
+const SLOW_STEPS = 5;
+
+export async function applyRaid(run: Run): Promise<StageResult> {
+  const { bmc, job, progress, signal, timing } = run;
+  await run.confirm();
+  const result = await bmc.applyRaid(job.raid?.hardwareRAIDVolumes ?? [], signal).catch((error) => {
+    if (!isBmcError(error, "busy")) throw error;
+    return "busy" as const;
+  });
+  if (result === "done") return { is: "next", after: "raid-check" };
+  if (result === "busy") {
+    if (run.isOverdue(timing.bootMs))
+      return failed(`the RAID controller was still busy after ${minutes(timing.bootMs)}`);
+    return { is: "waiting", afterMs: SLOW_STEPS * timing.stepMs };
+  }
+  const raidBoots = (progress.raidBoots ?? 0) + 1;
+  if (raidBoots > MAX_RAID_BOOTS) return failed(`the RAID volumes are not there after ${MAX_RAID_BOOTS} reboots`);
+  return { is: "next", after: "raid", learnt: { raidBoots } };
+}
+
+const pending = async ({ bmc, job, signal }: Run) => changedSettings(job.bios ?? {}, await bmc.biosSettings(signal));
+
+export async function stageBios(run: Run): Promise<StageResult> {
+  const changes = await pending(run);
+  if (Object.keys(changes).length === 0) return { is: "next", after: "bios-check" };
+  await run.confirm();
+  await run.bmc.setBiosSettings(changes, run.signal);
+  return NEXT;
+}
+
+export async function checkBios(run: Run): Promise<StageResult> {
+  const { bootMs, stepMs } = run.timing;
+  const names = Object.keys(await pending(run));
+  if (names.length === 0) return NEXT;
+  if (!run.isOverdue(bootMs)) return { is: "waiting", afterMs: SLOW_STEPS * stepMs };
+  return failed(`the BIOS did not take ${names.join(", ")} within ${minutes(bootMs)} of a reboot`);
+}

@@ -1,0 +1,82 @@
+import type { BootSource } from "../bmc-port.ts";
+import { BmcError } from "../bmc-error.ts";
+import type { Machine } from "../provisioner.ts";
+import { failed, minutes, NEXT, type Run, type StageResult } from "./run.ts";
+
+/** Where a machine gets an ISO from, or with network boot its iPXE script. */
+export function sourceFor({ bmc, bootMode }: Machine, iso: string | undefined): BootSource {
+  const common = { persistent: true, mode: bootMode === "legacy" ? "legacy" : "UEFI" } as const;
+  if (iso === undefined) return { ...common, device: "disk" };
+  const { boot } = bmc.address.features;
+  if (boot === "uefi-http") return { ...common, device: "http", url: iso };
+  return { ...common, device: boot === "network" ? "pxe" : "cd" };
+}
+
+const agentIso = ({ job, machine, media, agentImage }: Run): string =>
+  job.source === "discovery" ? (agentImage?.imageUrl ?? "") : media.isoUrl(machine.uid, job.id);
+
+const liveIso = ({ job }: Run) => (job.image?.format === "live-iso" ? job.image.url : undefined);
+
+async function turn(run: Run, action: "on" | "off", source?: BootSource): Promise<StageResult> {
+  const { bmc, signal, timing } = run;
+  const { power } = await bmc.state(signal);
+  if (power === (action === "on" ? "On" : "Off")) return { is: "next", poweredOn: action === "on" };
+  const isUnderWay = power === (action === "on" ? "PoweringOn" : "PoweringOff");
+  if (!isUnderWay) {
+    await run.confirm();
+    if (source) await bmc.setBoot(source, signal);
+    await bmc.setPower(action, signal);
+  }
+  if (!run.isOverdue(timing.powerMs)) return { is: "waiting", afterMs: isUnderWay ? timing.stepMs : timing.stepMs / 4 };
+  throw new BmcError("failed", `the machine did not turn ${action} within ${minutes(timing.powerMs)}`);
+}
+
+export const stop = async (run: Run): Promise<StageResult> => (run.machine.disablePowerOff ? NEXT : turn(run, "off"));
+
+/** After `stop`, a machine that is on has been started by us, so this never starts it twice. */
+async function start(run: Run, source?: BootSource): Promise<StageResult> {
+  if (!run.machine.disablePowerOff) return turn(run, "on", source);
+  await run.confirm();
+  if (source) await run.bmc.setBoot(source, run.signal);
+  await run.bmc.setPower("reboot", run.signal);
+  return { is: "next", poweredOn: true };
+}
+
+export const startAsItIs = (run: Run) => start(run);
+export const startAgent = (run: Run) => start(run, sourceFor(run.machine, agentIso(run)));
+export const startSystem = (run: Run) => start(run, sourceFor(run.machine, liveIso(run)));
+
+async function attach(run: Run, iso: string | undefined, isSigned: boolean): Promise<void> {
+  const { bmc, machine, signal } = run;
+  await run.confirm();
+  if (machine.bmc.address.features.boot === "virtual-media") {
+    await (iso === undefined ? bmc.ejectMedia(signal) : bmc.insertMedia(iso, signal));
+  }
+  if (machine.bootMode === "UEFISecureBoot") await bmc.setSecureBoot(isSigned, signal);
+  await bmc.setBoot(sourceFor(machine, iso), signal);
+}
+
+export async function attachAgent(run: Run): Promise<StageResult> {
+  const { machine, job, agentImage, bmc, signal } = run;
+  const isNetworkBoot = machine.bmc.address.features.boot === "network";
+  if (job.source === "discovery" && agentImage?.format !== (isNetworkBoot ? "initrd" : "iso")) {
+    return failed(`the PreprovisioningImage has no ${isNetworkBoot ? "initrd" : "ISO"} to boot`);
+  }
+  // iPXE asks by MAC address, and the answer must be ready before the machine starts.
+  const isUnknown = isNetworkBoot && !machine.bootMac && !machine.hardware?.nics?.length;
+  const nics = isUnknown ? (await bmc.inventory(signal)).hardware.nics : undefined;
+  await attach(run, agentIso(run), false);
+  return { is: "next", learnt: { macs: nics?.flatMap(({ mac }) => mac?.toLowerCase() ?? []) } };
+}
+
+export async function attachSystem(run: Run): Promise<StageResult> {
+  await attach(run, liveIso(run), true);
+  // What a live system does to the disks is not ours to know.
+  return { is: "next", touchedDisks: true };
+}
+
+/** Leaves nothing attached, and no agent running. */
+export async function rest(run: Run): Promise<StageResult> {
+  await attach(run, undefined, false);
+  return run.machine.disablePowerOff ? start(run) : NEXT;
+}

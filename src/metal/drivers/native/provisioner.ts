@@ -1,0 +1,151 @@
+import { timestamp } from "../../../kube/api/objects.ts";
+import type { Why } from "../../api/fields.ts";
+import type { Job, JobOutcome } from "../../api/job.ts";
+import { type Progress, progressOf, type Stage, stagesOf } from "../../plan/native/progress.ts";
+import { isBmcError } from "../bmc-error.ts";
+import type { Bmc, BmcTarget } from "../bmc-port.ts";
+import type { Provisioner } from "../provisioner.ts";
+import { awaitAgent, awaitDiscovery, awaitStep, check, chooseArrayStage, chooseDisksStage } from "./agent-stages.ts";
+import { BmcPool } from "./bmc-pool.ts";
+import { applyRaid, checkBios, stageBios } from "./firmware-stages.ts";
+import {
+  attachAgent,
+  attachSystem,
+  rest,
+  sourceFor,
+  startAgent,
+  startAsItIs,
+  startSystem,
+  stop,
+} from "./power-stages.ts";
+import type { AgentMedia, NativeTiming, Run, StageResult } from "./run.ts";
+
+type Entry = readonly [run: (run: Run) => StageResult | Promise<StageResult>, reason: string, message: string];
+
+const STOP: Entry = [stop, "PoweringOff", "The machine is being turned off"];
+const START: Entry = [startAsItIs, "PoweringOn", "The machine is being started, so that its firmware can work"];
+const RAID: Entry = [applyRaid, "ConfiguringRaid", "The RAID controller is making the volumes"];
+
+const readHardware = async ({ bmc, signal }: Run): Promise<StageResult> => ({
+  is: "next",
+  hardware: (await bmc.inventory(signal)).hardware,
+});
+
+const STAGES: Record<Stage, Entry> = {
+  check: [check, "Starting", "The work is about to begin"],
+  "read-hardware": [readHardware, "ReadingHardware", "The BMC is being asked for the hardware"],
+  raid: RAID,
+  "raid-stop": STOP,
+  "raid-start": START,
+  "raid-check": RAID,
+  bios: [stageBios, "ConfiguringBios", "The BIOS settings are being sent"],
+  "bios-stop": STOP,
+  "bios-start": START,
+  "bios-check": [checkBios, "ConfiguringBios", "The BIOS has yet to report the new settings"],
+  stop: STOP,
+  "attach-agent": [attachAgent, "AttachingAgent", "The machine is being set to boot the agent"],
+  "start-agent": [startAgent, "PoweringOn", "The machine is being started into the agent"],
+  "await-agent": [awaitAgent, "AgentBooting", "The agent has yet to call"],
+  "await-discovery": [awaitDiscovery, "AwaitingDiscovery", "No Agent of the InfraEnv has reported the machine yet"],
+  "choose-disks": [chooseDisksStage, "ChoosingDisks", "The disks are being chosen"],
+  erase: [awaitStep, "Cleaning", "The agent is erasing the disks' metadata"],
+  "make-arrays": [awaitStep, "ConfiguringRaid", "The agent is making the software arrays"],
+  "choose-array": [chooseArrayStage, "ChoosingDisks", "The root volume is being chosen"],
+  "write-image": [awaitStep, "WritingImage", "The agent is writing the image"],
+  "write-config": [awaitStep, "WritingConfigDrive", "The agent is writing the config drive"],
+  "custom-deploy": [awaitStep, "Deploying", "The agent is running the deploy method"],
+  halt: STOP,
+  "attach-system": [attachSystem, "AttachingSystem", "The machine is being set to boot what was installed"],
+  "start-system": [startSystem, "PoweringOn", "The machine is being started into what was installed"],
+  rest: [rest, "DetachingAgent", "The agent image is being detached"],
+};
+
+function describe({ stage, detail }: Progress): Why {
+  const [, reason, message] = STAGES[stage];
+  return { reason, message: detail ? `${message}: ${detail}` : message };
+}
+
+export type NativeOptions = {
+  readonly connect: (target: BmcTarget) => Bmc;
+  readonly media: AgentMedia;
+  readonly timing: NativeTiming;
+};
+
+/** Drives BMCs and our own agent. It has no database: a job's whole progress is in the host's status. */
+export function nativeProvisioner({ connect, media, timing }: NativeOptions): Provisioner {
+  const pool = new BmcPool(connect);
+  return {
+    async register(machine, signal) {
+      await pool.of(machine).state(signal);
+      return { id: machine.id || machine.uid };
+    },
+    state: (machine, signal) => pool.of(machine).state(signal),
+    async setPower(machine, action, signal) {
+      const bmc = pool.of(machine);
+      const { boots } = machine;
+      if (boots && (action === "on" || action === "reboot")) {
+        // Some BMCs keep a boot source for one boot only. One that refuses is no reason to leave the machine off.
+        const source = { ...sourceFor(machine, boots === "disk" ? undefined : boots.liveIso), mode: undefined };
+        await bmc
+          .setBoot(source, signal)
+          .catch((error) => (isBmcError(error, "failed", "unsupported") ? undefined : Promise.reject(error)));
+      }
+      await bmc.setPower(action, signal);
+    },
+    async advance(machine, job, context) {
+      const { nowMs, attendedSinceMs } = context;
+      const progress = progressOf(job);
+      if (job.progress && !(progress && stagesOf(job).includes(progress.stage))) {
+        return { is: "failed", message: "the job was begun by another provisioner, or by a later release" };
+      }
+      if (!progress) return moveOn(job, undefined, { is: "next" }, nowMs);
+      const newsAtMs = Math.max(
+        attendedSinceMs,
+        ...[progress.since, progress.heardAt ?? progress.since].map((at) => Date.parse(at) + 1000),
+      );
+      const isOverdue = (limitMs: number) => nowMs >= newsAtMs + limitMs;
+      const [stage] = STAGES[progress.stage];
+      const result = await stage({
+        ...context,
+        machine,
+        job,
+        progress,
+        bmc: pool.of(machine),
+        media,
+        timing,
+        isOverdue,
+      });
+      if (result.is === "failed") return result;
+      if (result.is === "next") return moveOn(job, progress, result, nowMs);
+      return { is: "working", waitingFor: describe(progress), afterMs: result.afterMs };
+    },
+    forget: async ({ uid }) => pool.drop(uid),
+    biosSettings: (machine, signal) => pool.of(machine).biosSettings(signal),
+    biosRegistry: (machine, signal) => pool.of(machine).biosRegistry(signal),
+    subscribe: (machine, subscription, signal) => pool.of(machine).subscribe(subscription, signal),
+    unsubscribe: (machine, id, signal) => pool.of(machine).unsubscribe(id, signal),
+  };
+}
+
+/** The next stage is stored before it is run, so a restart repeats at most the one that was under way. */
+function moveOn(
+  job: Job,
+  before: Progress | undefined,
+  result: StageResult & { is: "next" },
+  nowMs: number,
+): JobOutcome {
+  const { after = before?.stage, learnt, hardware = before?.hardware, poweredOn, touchedDisks, rootDisk } = result;
+  const stages = stagesOf(job);
+  const stage = stages[after ? stages.indexOf(after) + 1 : 0];
+  if (!stage) return { is: "done", hardware };
+  const progress: Progress = {
+    ...before,
+    ...learnt,
+    version: 1,
+    stage,
+    since: timestamp(nowMs),
+    result: undefined,
+    detail: undefined,
+  };
+  return { is: "working", progress, waitingFor: describe(progress), afterMs: 0, poweredOn, touchedDisks, rootDisk };
+}

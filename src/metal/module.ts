@@ -1,0 +1,53 @@
+import type { Webhook } from "../kube/admission/webhook.ts";
+import type { Module } from "../kube/module.ts";
+import { CLAIMS } from "../maintenance/api/claim.ts";
+import { GROUP as MAINTENANCE_GROUP } from "../maintenance/api/group.ts";
+import { hostFaults } from "./api/host-rules.ts";
+import { type BareMetalHost, HOSTS } from "./api/host.ts";
+import { GROUP } from "./api/keys.ts";
+import { METAL_KINDS } from "./api/kinds.ts";
+import { type BmcEventSubscription, SUBSCRIPTIONS, subscriptionFaults } from "./api/subscription.ts";
+
+const READ = ["get", "list", "watch"];
+
+const hostWebhook: Webhook<BareMetalHost> = {
+  name: `baremetalhost.${GROUP}`,
+  type: "validating",
+  resource: HOSTS,
+  operations: ["CREATE", "UPDATE"],
+  annotationDomain: GROUP,
+  review: ({ object, previous }) => ({ faults: hostFaults(object, previous) }),
+};
+
+const subscriptionWebhook: Webhook<BmcEventSubscription> = {
+  name: `bmceventsubscription.${GROUP}`,
+  type: "validating",
+  resource: SUBSCRIPTIONS,
+  operations: ["CREATE", "UPDATE"],
+  review: ({ object, previous }) => ({ faults: subscriptionFaults(object, previous) }),
+};
+
+const written = [HOSTS.plural, SUBSCRIPTIONS.plural];
+const made = METAL_KINDS.map(({ plural }) => plural).filter((plural) => !written.includes(plural));
+const statuses = METAL_KINDS.flatMap(({ plural, status }) => (status ? `${plural}/status` : []));
+
+/** Its controllers are in `control/start.ts` and its boot service in `server/start.ts`, both loaded only when it is on. */
+export const metalModule: Module = {
+  name: "metal",
+  requires: ["maintenance"],
+  kinds: METAL_KINDS,
+  rules: {
+    cluster: [
+      { apiGroups: [GROUP], resources: written, verbs: [...READ, "patch"] },
+      { apiGroups: [GROUP], resources: made, verbs: [...READ, "create", "patch", "delete"] },
+      { apiGroups: [GROUP], resources: statuses, verbs: ["patch"] },
+      { apiGroups: [MAINTENANCE_GROUP], resources: [CLAIMS.plural], verbs: ["create", "patch", "delete", "override"] },
+      // RBAC cannot name a label, though only Secrets with ours are watched.
+      { apiGroups: [""], resources: ["secrets"], verbs: [...READ, "patch"] },
+      { apiGroups: [""], resources: ["events"], verbs: ["create", "patch"] },
+      { apiGroups: [""], resources: ["nodes"], verbs: [...READ, "patch"] },
+    ],
+    namespace: [{ apiGroups: [""], resources: ["secrets"], verbs: ["create"] }],
+  },
+  webhooks: [hostWebhook, subscriptionWebhook],
+};

@@ -1,0 +1,72 @@
+import type { StoredClaim } from "../../maintenance/api/claim.ts";
+import { isPaused } from "../api/annotations.ts";
+import { type HostState, isInstalled, stateOf } from "../api/states.ts";
+import { isCovering, isOpen, openClaims, purposeOf, wasStarted } from "./claims.ts";
+import { changeClaim } from "./ledger.ts";
+import { powerPurpose } from "./power-wishes.ts";
+import { backOff } from "./status.ts";
+import type { HostWorld, Write } from "./world.ts";
+
+/** `next` is the state that the host is waiting to enter, if any. */
+export function planClaimEndings(world: HostWorld, next: HostState | undefined): Write | undefined {
+  for (const claim of openClaims(world)) {
+    if (!wasStarted(claim)) {
+      if (!isWanted(world, claim, next)) return { do: "deleteClaim", claim };
+      continue;
+    }
+    const outcome = isPaused(world.host) ? undefined : outcomeOf(world, claim, next);
+    if (outcome && outcome !== claim.spec.outcome) return changeClaim(claim, { outcome });
+  }
+  return undefined;
+}
+
+const isManaged = ({ host, status }: HostWorld) => !isPaused(host) && status.operationalStatus !== "detached";
+
+const JOB_STATES: readonly (HostState | undefined)[] = ["inspecting", "preparing", "provisioning", "deprovisioning"];
+
+function isWanted(world: HostWorld, claim: StoredClaim, next: HostState | undefined): boolean {
+  const { node, claims, memory, status } = world;
+  if (!isManaged(world) || claim.spec.nodeName !== node?.name) return false;
+  if (claims.some((other) => isCovering(other, node))) return false;
+  const state = stateOf(world);
+  const purpose = purposeOf(claim);
+  if (purpose === "remove") return powerPurpose(world) === "remove" || JOB_STATES.includes(next ?? state);
+  // A fence that could only reboot has done all that it can, and must not drain the node that comes back.
+  if (status.powerChange?.action === "reboot") return false;
+  const isNeedless = memory.reading?.power === "Off" && purpose === "power" && !claim.status?.grant;
+  // A node that we turned off is not Ready, which must not turn its claim into a fence's.
+  const isUnderWay = status.powerChange !== undefined || memory.reading?.power !== "On";
+  const wanted = powerPurpose(world);
+  return !isNeedless && (wanted === purpose || (isUnderWay && wanted !== undefined && wanted !== "remove"));
+}
+
+function outcomeOf(world: HostWorld, claim: StoredClaim, next: HostState | undefined) {
+  const { status } = world;
+  if (status.job) return undefined;
+  const ending = claim.spec.removes ? removalOutcome(world, next) : powerOutcome(world);
+  // Failed keeps the node out, and lets other claims have the turn until we try again.
+  const hasFailed = backOff(world) && (claim.spec.removes || status.errorType !== "provisioning error");
+  return ending ?? (claim.spec.started && !status.powerChange && hasFailed ? "Failed" : undefined);
+}
+
+function powerOutcome(world: HostWorld) {
+  const { status, memory } = world;
+  if (memory.reading?.power === "Off" || status.powerChange?.action === "reboot") return "Succeeded";
+  if (!isManaged(world) || stateOf(world) === "deleting") return "RolledBack";
+  const isStillWanted = powerPurpose(world) === "power" || powerPurpose(world) === "fence";
+  return memory.reading && !isStillWanted && !status.powerChange ? "RolledBack" : undefined;
+}
+
+function removalOutcome(world: HostWorld, next: HostState | undefined) {
+  const state = stateOf(world);
+  if (state === "deleting") return world.status.poweredOn && !world.host.spec.disablePowerOff ? "Failed" : "Succeeded";
+  if (isInstalled(state)) return isManaged(world) && (next || world.status.powerChange) ? undefined : "RolledBack";
+  if (state !== "deprovisioning" && state !== "powering off before delete") return "Succeeded";
+  return isManaged(world) ? undefined : "Failed";
+}
+
+/** The claim of a host that went without our finalizer. Nobody knows how far its work had come. */
+export function planOrphan(claim: StoredClaim): Write | undefined {
+  if (!isOpen(claim) || claim.spec.outcome) return undefined;
+  return wasStarted(claim) ? changeClaim(claim, { outcome: "Failed" }) : { do: "deleteClaim", claim };
+}

@@ -1,0 +1,78 @@
+// The claims that are made for a host, and what others' claims mean to it.
+import { findCondition } from "../../kube/api/conditions.ts";
+import type { NodeView } from "../../kube/api/node-view.ts";
+import { keyOf } from "../../kube/api/objects.ts";
+import { isRefilled, type MaintenanceClaim, readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
+import type { HostWorld } from "./world.ts";
+
+/** `power`: the node comes back as it is. `fence`: the same, past the budgets. `remove`: it does not. */
+export type Purpose = "power" | "fence" | "remove";
+
+const HOST_KEY = "slipway.dev/host";
+const HOST_UID = "slipway.dev/host-uid";
+
+/** The key of the host that we made the claim for. Anyone can write the annotation, but only we can be the requester. */
+export const hostKeyOf = ({ metadata, spec }: StoredClaim, username: string): string | undefined =>
+  spec.requester === username ? metadata.annotations?.[HOST_KEY] : undefined;
+
+export const isFor = (claim: StoredClaim, hostUid: string | undefined): boolean =>
+  claim.metadata.labels?.[HOST_UID] === hostUid;
+
+export const ownClaims = ({ claims, host, settings }: HostWorld): StoredClaim[] =>
+  claims.filter((claim) => hostKeyOf(claim, settings.username) && isFor(claim, host.metadata.uid));
+
+export const purposeOf = ({ spec }: StoredClaim): Purpose => {
+  if (spec.removes) return "remove";
+  return spec.override ? "fence" : "power";
+};
+
+/** A retry removes `started`, and the ledger remembers it. */
+export const wasStarted = ({ spec, status }: StoredClaim): boolean => Boolean(spec.started || status?.failedAt);
+
+/** It still needs a word from its holder. */
+export function isOpen(claim: StoredClaim): boolean {
+  const isCancelled = claim.metadata.deletionTimestamp !== undefined && !wasStarted(claim);
+  return !isCancelled && (claim.spec.outcome ?? "Failed") === "Failed";
+}
+
+export const openClaims = (world: HostWorld): StoredClaim[] => ownClaims(world).filter(isOpen);
+
+/** The node has been emptied for good, by us or by whoever retires it, so nothing more need be claimed. */
+export function isCovering(claim: StoredClaim, node: NodeView): boolean {
+  const { spec, status } = claim;
+  if (!spec.removes || !spec.started || spec.impact !== "Drain" || status?.nodeUID !== node.uid) return false;
+  if (spec.outcome === "Succeeded") return !node.ready || (node.bootId === status.bootID && node.unschedulable);
+  return spec.outcome === undefined && status.phase === "Ready" && !isRefilled(claim);
+}
+
+export const isUnreachable = (node: NodeView): boolean => findCondition(node.conditions, "Ready")?.status === "Unknown";
+
+/** A drain can end only once the machine is known to be off. */
+export const isDrainStuck = ({ node, claims }: HostWorld): boolean =>
+  node !== undefined &&
+  isUnreachable(node) &&
+  claims.some((claim) => claim.status?.nodeUID === node.uid && readyCondition(claim)?.reason === "NodeUnreachable");
+
+/** Its name is the first that is free, so a create whose answer was lost is repeated, not doubled. */
+export function newClaim(world: HostWorld, node: NodeView, purpose: Purpose, why: string): MaintenanceClaim {
+  const { metadata } = world.host;
+  const taken = new Set(world.claims.map((claim) => claim.metadata.name));
+  const nameAt = (index: number) => `host-${metadata.uid}-${index}`;
+  let index = 1;
+  while (taken.has(nameAt(index))) index++;
+  return {
+    metadata: {
+      name: nameAt(index),
+      labels: { [HOST_UID]: metadata.uid },
+      annotations: { [HOST_KEY]: keyOf(metadata) },
+    },
+    spec: {
+      nodeName: node.name,
+      requester: world.settings.username,
+      reason: `BareMetalHost ${keyOf(metadata)}: ${why}`,
+      impact: "Drain",
+      ...(purpose === "remove" ? { removes: true } : { reboots: true }),
+      ...(purpose === "fence" && { override: true }),
+    },
+  };
+}

@@ -1,0 +1,119 @@
+// What each passing state has the provisioner do, and all that must be so before it may begin.
+import { formatFault } from "../../kube/api/faults.ts";
+import { timestamp } from "../../kube/api/objects.ts";
+import { infraEnvOf } from "../api/annotations.ts";
+import { NODE_IN_SERVICE, specFaults } from "../api/host-rules.ts";
+import type { StoredHost } from "../api/host.ts";
+import { bootsAgent, type Job } from "../api/job.ts";
+import { NODE_NAME } from "../api/keys.ts";
+import type { HostState } from "../api/states.ts";
+import { imageWait, isImageUsable, planImage } from "./agent-image.ts";
+import { CONFIG_UNUSABLE } from "./conditions.ts";
+import { biosStanding } from "./firmware.ts";
+import { clearance, isCovered, planUntaint } from "./ledger.ts";
+import { foreseenRootDisk } from "./root-disk.ts";
+import { NO_CAPACITY, type Wait } from "./status.ts";
+import { addressOf, hintsOf, raidChanges, wantsCleaning } from "./wishes.ts";
+import type { HostWorld, Step } from "./world.ts";
+
+const CONFIG_RECHECK_MS = 10_000;
+
+export type JobState = Extract<HostState, "inspecting" | "preparing" | "provisioning" | "deprovisioning">;
+
+export function jobFor(world: HostWorld, state: JobState): Job {
+  const { host, status, firmware } = world;
+  const common = { id: world.newId, startedAt: timestamp(world.nowMs) };
+  if (state === "provisioning") return { ...common, ...installation(world) };
+  if (state === "deprovisioning") {
+    return { ...common, kind: "deprovision", clean: wantsCleaning(host) && !status.provisioning.disks };
+  }
+  if (state === "inspecting") {
+    const own = host.spec.inspectionMode === "fast" ? "bmc" : "agent";
+    return { ...common, kind: "inspect", source: infraEnvOf(host) ? "discovery" : own };
+  }
+  const bios = biosStanding(firmware);
+  const changes = bios.is === "changed" ? bios.changes : undefined;
+  return { ...common, kind: "prepare", raid: raidChanges(world), bios: changes, hints: hintsOf(host) };
+}
+
+function installation(world: HostWorld): Omit<Job, "id" | "startedAt"> {
+  const { host, status } = world;
+  const image = host.spec.image?.url ? host.spec.image : undefined;
+  const customDeploy = host.spec.customDeploy?.method ? host.spec.customDeploy : undefined;
+  if (image?.format === "live-iso") return { kind: "provision", image, customDeploy };
+  const arrays = status.provisioning.raid?.softwareRAIDVolumes;
+  const foreseen = foreseenRootDisk(world);
+  return {
+    kind: "provision",
+    image,
+    customDeploy,
+    hints: status.provisioning.rootDeviceHints,
+    clean: wantsCleaning(host) && status.provisioning.disks !== "clean",
+    // Cleaning takes the arrays with it. Without cleaning they are kept, with whatever is on them.
+    raid: arrays?.length && wantsCleaning(host) ? { softwareRAIDVolumes: arrays } : undefined,
+    rootDisk: foreseen.disk,
+  };
+}
+
+export const takesNetworkBoot = (host: StoredHost, job: Job | undefined): boolean =>
+  job !== undefined && bootsAgent(job) && addressOf(host)?.features.boot === "network";
+
+/** The next thing to do or to wait for before the job. Nothing: it may begin. The claim comes late, since it drains. */
+export function obstacleTo(world: HostWorld, job: Job): Step | Wait | undefined {
+  const own = job.kind === "deprovision" ? undefined : (specObstacle(world) ?? imageObstacle(world, job));
+  return (
+    own ??
+    (job.kind === "provision" ? configObstacle(world, job) : undefined) ??
+    nodeObstacle(world, job, false) ??
+    capacityObstacle(world, job) ??
+    planUntaint(world)
+  );
+}
+
+/** Admission has refused all this already, unless it is off. */
+function specObstacle({ host }: HostWorld): Wait | undefined {
+  const faults = specFaults(host).filter(({ path }) => path[1] !== "firmware");
+  return faults.length > 0 ? { reason: "InvalidSpec", message: faults.map(formatFault).join("; ") } : undefined;
+}
+
+function imageObstacle(world: HostWorld, job: Job): Step | Wait | undefined {
+  // An InfraEnv's image is good for discovery alone.
+  const isNeeded = infraEnvOf(world.host)
+    ? job.source === "discovery"
+    : bootsAgent(job) && world.settings.needsAgentImage;
+  if (!isNeeded) return undefined;
+  return planImage(world) ?? (isImageUsable(world) && !world.image?.isDeleted ? undefined : imageWait(world));
+}
+
+function configObstacle({ host, memory: { config }, nowMs, settings }: HostWorld, job: Job): Step | Wait | undefined {
+  if (!bootsAgent(job)) return undefined;
+  const recheckMs = config?.problem ? Math.min(CONFIG_RECHECK_MS, settings.pollMs) : CONFIG_RECHECK_MS;
+  const untilMs = (config?.atMs ?? 0) + recheckMs;
+  if (!config || config.generation !== host.metadata.generation || nowMs >= untilMs) return { do: "checkConfig" };
+  return config.problem ? { reason: CONFIG_UNUSABLE, message: config.problem, untilMs } : undefined;
+}
+
+/**
+ * A host that we did not install, and that is a working Node, has most likely lost its status in a restore. Draining
+ * it first would not make wiping it right.
+ */
+export function nodeObstacle(world: HostWorld, job: Job, isUnderWay: boolean): Step | Wait | undefined {
+  const { node } = world;
+  if (!node || job.source === "bmc" || isCovered(world)) return undefined;
+  if (node.ready && job.kind !== "deprovision") {
+    const message =
+      `The machine is the Ready Node ${node.name}, so it is not touched. To keep it, set externallyProvisioned; ` +
+      `to reinstall it, delete the Node; if it is another machine, set the annotation ${NODE_NAME} to ""`;
+    return { reason: NODE_IN_SERVICE, message };
+  }
+  const permission = clearance(world, "remove", job.kind, isUnderWay);
+  if (permission.is === "clear") return undefined;
+  return permission.is === "step" ? permission.step : permission.wait;
+}
+
+function capacityObstacle({ host, networkBoots, settings, nowMs, random }: HostWorld, job: Job): Wait | undefined {
+  const { maxNetworkBoots, retryMs } = settings;
+  if (!takesNetworkBoot(host, job) || networkBoots < maxNetworkBoots) return undefined;
+  const message = `${maxNetworkBoots} hosts are booting from the network already, the most there may be`;
+  return { reason: NO_CAPACITY, message, untilMs: nowMs + retryMs * (1 + random) };
+}

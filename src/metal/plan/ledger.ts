@@ -1,0 +1,130 @@
+// Nothing disrupts a host that is a Node before `clearance` allows it.
+import { findCondition } from "../../kube/api/conditions.ts";
+import type { NodeView } from "../../kube/api/node-view.ts";
+import { timestamp } from "../../kube/api/objects.ts";
+import { isRefilled, readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
+import {
+  isCovering,
+  isDrainStuck,
+  isUnreachable,
+  newClaim,
+  openClaims,
+  ownClaims,
+  type Purpose,
+  purposeOf,
+} from "./claims.ts";
+import type { Wait } from "./status.ts";
+import type { ClaimChange, HostWorld, Write } from "./world.ts";
+
+/** With our own value, so that we remove only a taint that we placed. */
+const OUT_OF_SERVICE = { key: "node.kubernetes.io/out-of-service", value: "slipway-powered-off", effect: "NoExecute" };
+
+export type Clearance =
+  | { readonly is: "clear" }
+  | { readonly is: "step"; readonly step: Write }
+  | { readonly is: "waiting"; readonly wait: Wait };
+
+const CLEAR = { is: "clear" } as const;
+
+export const changeClaim = (claim: StoredClaim, spec: ClaimChange): Write => ({ do: "patchClaim", claim, spec });
+
+export const isCovered = ({ node, claims }: HostWorld): boolean =>
+  node !== undefined && claims.some((claim) => isCovering(claim, node));
+
+/** Our claim on the host's present Node. One that removes the node also serves to turn it off. */
+function claimFor(world: HostWorld, purpose: Purpose): StoredClaim | undefined {
+  const { node } = world;
+  const open = openClaims(world).filter(
+    ({ spec, status }) => spec.nodeName === node?.name && (status?.nodeUID ?? node.uid) === node.uid,
+  );
+  const of = (wanted: Purpose) => open.find((claim) => purposeOf(claim) === wanted);
+  if (purpose === "remove") return of("remove");
+  const started = open.find((claim) => claim.spec.started && !claim.spec.outcome);
+  return started ?? of(purpose) ?? (purpose === "power" ? of("remove") : undefined);
+}
+
+/** `why` goes into the claim. `isUnderWay`: the machine may be going down already, so new pods change nothing. */
+export function clearance(world: HostWorld, purpose: Purpose, why: string, isUnderWay = false): Clearance {
+  const { node } = world;
+  if (!node || isCovered(world)) return CLEAR;
+  const claim = claimFor(world, purpose);
+  const downtime = purpose === "fence" && !claim ? expectedDowntime(world, node) : undefined;
+  if (downtime) return { is: "waiting", wait: downtime };
+  if (!claim) return { is: "step", step: { do: "createClaim", claim: newClaim(world, node, purpose, why) } };
+  if (purpose === "fence" && claim.spec.override) return CLEAR;
+  return progressOf(claim, isUnderWay);
+}
+
+/** Takes our claim towards `started`. */
+export function progressOf(claim: StoredClaim, isUnderWay: boolean): Clearance {
+  const { spec, status, metadata } = claim;
+  const step = (change: ClaimChange) => ({ is: "step", step: changeClaim(claim, change) }) as const;
+  if (spec.started && !spec.outcome && isUnderWay) return CLEAR;
+  if (metadata.deletionTimestamp) return step({ outcome: "RolledBack" });
+  if (spec.outcome) return status?.phase === "Failed" ? step({ outcome: null, started: null }) : waitingFor(claim);
+  // The ledger drains again only for a retry.
+  if (spec.started) return isRefilled(claim) ? step({ outcome: "Failed" }) : CLEAR;
+  return status?.phase === "Ready" ? step({ started: true }) : waitingFor(claim);
+}
+
+function waitingFor(claim: StoredClaim): Clearance {
+  const { name } = claim.metadata;
+  const ready = readyCondition(claim);
+  const cause = ready ? `: ${ready.message}` : "";
+  const message = `The claim ${name} on the Node ${claim.spec.nodeName} is ${claim.status?.phase ?? "new"}${cause}`;
+  return { is: "waiting", wait: { reason: "MaintenanceClaim", message, claim: name } };
+}
+
+/** A node that is down because someone is working on it is not fenced until it is overdue. */
+function expectedDowntime({ claims, settings, nowMs }: HostWorld, node: NodeView): Wait | undefined {
+  const working = claims.find(
+    ({ spec, status }) =>
+      status?.nodeUID === node.uid &&
+      spec.started &&
+      spec.impact !== "Cordon" &&
+      (spec.outcome ?? "Succeeded") === "Succeeded",
+  );
+  const downAtMs = Date.parse(findCondition(node.conditions, "Ready")?.lastTransitionTime ?? node.createdAt);
+  const untilMs = downAtMs + settings.expectedDowntimeMs;
+  if (!working || nowMs >= untilMs) return undefined;
+  const claim = working.metadata.name;
+  const message = `The Node ${node.name} is down for the claim ${claim}, and is fenced only if it is not back by ${timestamp(untilMs)}`;
+  return { reason: "ExpectedDowntime", message, claim, untilMs };
+}
+
+/** Our claim that has its slot, and whose drain has yet to end. */
+export function drainingClaim(world: HostWorld): StoredClaim | undefined {
+  const draining = openClaims(world).filter(({ spec, status }) => (status?.grant || spec.override) && !spec.started);
+  return draining.find((claim) => claim.status?.phase === "Ready") ?? draining[0];
+}
+
+export const isDrainOwed = (world: HostWorld): boolean => drainingClaim(world) !== undefined;
+
+/** On an unreachable node the power-off precedes the drain, though never the grant. */
+export const mustPowerOffFirst = (world: HostWorld): boolean =>
+  !world.host.spec.disablePowerOff && isDrainOwed(world) && isDrainStuck(world);
+
+const isOurTaint = ({ key, value }: { key: string; value?: string }) =>
+  key === OUT_OF_SERVICE.key && value === OUT_OF_SERVICE.value;
+
+/** Lets Kubernetes take the pods of a machine that is off. The caller has just read that from its BMC. */
+export function planTaint(world: HostWorld): Write | undefined {
+  const { node } = world;
+  if (!node || !isUnreachable(node) || !isDrainStuck(world)) return undefined;
+  if (node.taints.some(({ key }) => key === OUT_OF_SERVICE.key)) return undefined;
+  return { do: "taint", node, taints: [...node.taints, { ...OUT_OF_SERVICE, timeAdded: timestamp(world.nowMs) }] };
+}
+
+/** Comes before the machine is turned on, and before we stop watching it. */
+export const planUntaint = ({ node }: HostWorld): Write | undefined =>
+  node?.taints.some(isOurTaint)
+    ? { do: "taint", node, taints: node.taints.filter((each) => !isOurTaint(each)) }
+    : undefined;
+
+/** A deleted host is no longer expected back, so its node need not go on counting against the budgets. */
+export function planLastClaims(world: HostWorld): Write | undefined {
+  const claim = ownClaims(world).find(
+    ({ spec, metadata }) => spec.removes && spec.outcome === "Succeeded" && !metadata.deletionTimestamp,
+  );
+  return claim && { do: "deleteClaim", claim };
+}

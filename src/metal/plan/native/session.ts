@@ -1,0 +1,138 @@
+// The service's side of the agent's protocol: what each request may do to a job. Any replica decides it alike.
+import type { Inventory } from "../../../boot/api/inventory.ts";
+import { type Caller, Refusal, type Registration } from "../../../boot/api/protocol.ts";
+import type { Report, StepAction } from "../../../boot/api/steps.ts";
+import { chooseRaidDisks, erasableDisks } from "../../../boot/plan/disks.ts";
+import { timestamp } from "../../../kube/api/objects.ts";
+import { isPaused } from "../../api/annotations.ts";
+import type { StoredHost } from "../../api/host.ts";
+import type { Job } from "../../api/job.ts";
+import { isDeleted, isWithdrawn, wantsCleaning } from "../wishes.ts";
+import { hardwareOf } from "./hardware.ts";
+import { type AgentStage, expectsAgent, isAgentStage, type Progress, progressOf } from "./progress.ts";
+
+const MAX_BOOTS = 4;
+/** How often word that a step is still running is stored. */
+const HEARTBEAT_MS = 60_000;
+
+export const stepIdOf = (job: Job, stage: AgentStage): string => `${job.id}/${stage}`;
+
+const withProgress = (job: Job, progress: Progress, more: Partial<Progress>): Job => ({
+  ...job,
+  progress: { ...progress, ...more },
+});
+
+/** Why this is not the machine that the host stands for. */
+function mismatch({ spec, status }: StoredHost, job: Job, { interfaces, system }: Inventory): string | undefined {
+  const macs = interfaces.map(({ mac }) => mac);
+  const has = `the machine that booted has ${macs.slice(0, 8).join(", ") || "no interface"}`;
+  const wanted = spec.bootMACAddress?.toLowerCase();
+  if (wanted) return macs.includes(wanted) ? undefined : `spec.bootMACAddress is ${wanted}, but ${has}`;
+  const known = status?.hardware?.nics?.flatMap(({ mac }) => mac?.toLowerCase() ?? []) ?? [];
+  const serial = status?.hardware?.systemVendor?.serialNumber;
+  const isKnown =
+    known.length === 0 ? !serial || serial === system.serialNumber : known.some((mac) => macs.includes(mac));
+  return isKnown || job.kind === "inspect" ? undefined : `${has}, and is not the one that was inspected`;
+}
+
+/** The job once this agent has registered. */
+export function afterRegistration(host: StoredHost, { hostId, bootId, inventory }: Registration, nowMs: number): Job {
+  const job = host.status?.job;
+  const progress = progressOf(job);
+  if (!job || !progress || !expectsAgent(job)) throw new Refusal(409, "this host is waiting for no agent");
+  const { agent } = progress;
+  if (agent && agent.hostId !== hostId) throw new Refusal(409, "another machine has registered for this host");
+  if (agent?.bootId === bootId) return job;
+
+  const boots = (agent?.boots ?? 0) + 1;
+  const restarts =
+    boots > MAX_BOOTS ? `the machine restarted ${MAX_BOOTS} times while the agent was working` : undefined;
+  const failure = mismatch(host, job, inventory) ?? restarts;
+  if (failure) return withProgress(job, progress, { refusal: failure });
+  // What was found at first stands, so that a step means the same disks however often the machine restarts.
+  const found =
+    job.kind === "inspect"
+      ? { hardware: hardwareOf(inventory) }
+      : { disks: inventory.disks, deployMethods: inventory.deployMethods };
+  return withProgress(job, progress, {
+    ...(!agent && found),
+    agent: { hostId, bootId, boots },
+    heardAt: timestamp(nowMs),
+  });
+}
+
+/** The stage that this agent should be carrying out, if any. */
+export function stageFor(job: Job | undefined, { hostId, bootId }: Caller): AgentStage | undefined {
+  const progress = progressOf(job);
+  if (!progress || progress.result || progress.refusal || !isAgentStage(progress.stage)) return undefined;
+  return progress.agent?.hostId === hostId && progress.agent.bootId === bootId ? progress.stage : undefined;
+}
+
+/** Whether the host still asks for its job. The leader may not have seen the edit yet, and a disk cannot wait for it. */
+export function mayBegin(host: StoredHost): boolean {
+  const { spec, status } = host;
+  const job = status?.job;
+  if (!job || isPaused(host) || status.operationalStatus === "detached") return false;
+  if (job.clean && !wantsCleaning(host) && !job.touchedDisks) return false;
+  if (job.kind === "deprovision") return true;
+  return !isDeleted(host) && (job.kind !== "provision" || !isWithdrawn(spec, job));
+}
+
+/** `job` is absent if there is nothing to store. */
+export function afterReport(
+  host: StoredHost,
+  caller: Caller,
+  report: Report,
+  nowMs: number,
+): { wanted: boolean; job?: Job } {
+  const job = host.status?.job;
+  const progress = progressOf(job);
+  const stage = stageFor(job, caller);
+  if (!job || !progress || !stage || report.stepId !== stepIdOf(job, stage)) return { wanted: false };
+  const heard = (more: Partial<Progress>) => withProgress(job, progress, { heardAt: timestamp(nowMs), ...more });
+  switch (report.state) {
+    case "starting":
+      return mayBegin(host) ? { wanted: true, job: { ...heard({}), touchedDisks: true } } : { wanted: false };
+    case "running": {
+      const { doneBytes = 0, totalBytes } = report.progress;
+      const detail = report.progress.stage + (totalBytes ? `, ${Math.floor((100 * doneBytes) / totalBytes)}%` : "");
+      const isDue = !(nowMs < Date.parse(progress.heardAt ?? "") + HEARTBEAT_MS);
+      return { wanted: true, ...(isDue && { job: heard({ detail }) }) };
+    }
+    case "succeeded":
+      return {
+        wanted: true,
+        job: heard({
+          result: {},
+          disks: report.inventory?.disks ?? progress.disks,
+          arrays: report.volumes ?? progress.arrays,
+        }),
+      };
+    case "failed":
+      return { wanted: true, job: heard({ result: { failure: `${report.reason}: ${report.message}` } }) };
+  }
+}
+
+/** What only the host's Secrets hold. It is read as the step is handed out, and stored nowhere. */
+export type Secrets = Pick<Extract<StepAction, { type: "config-drive" }>, "configDrive"> & {
+  dockerConfig?: string | undefined;
+};
+
+export async function actionOf(job: Job, stage: AgentStage, secrets: () => Promise<Secrets>): Promise<StepAction> {
+  const { disks = [], root: disk } = progressOf(job) ?? {};
+  if (stage === "erase") return { type: "erase", disks: erasableDisks(disks) };
+  if (stage === "make-arrays") {
+    const inArrays = new Set(disks.flatMap(({ members }) => members ?? []));
+    const erase = erasableDisks(disks.filter(({ name }) => inArrays.has(name)));
+    const choice = chooseRaidDisks(disks, job.raid?.softwareRAIDVolumes ?? []);
+    if (!choice.ok) throw new Refusal(409, choice.problem);
+    return { type: "raid", erase, volumes: choice.volumes };
+  }
+  if (!disk) throw new Refusal(409, "no root disk has been chosen");
+  const { configDrive, dockerConfig } = await secrets();
+  if (stage === "write-config") return { type: "config-drive", disk, configDrive };
+  if (stage === "custom-deploy")
+    return { type: "custom-deploy", method: job.customDeploy?.method ?? "", disk, configDrive };
+  const { url = "", checksum, checksumType, format } = job.image ?? {};
+  return { type: "write-image", disk, image: { url, checksum, checksumType, format, dockerConfig } };
+}

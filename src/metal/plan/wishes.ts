@@ -1,0 +1,61 @@
+// What a host's spec and annotations ask for, against what its status says is so.
+import { isSameJson } from "../../kube/api/equal.ts";
+import { type BmcAddress, parseBmcAddress } from "../api/address.ts";
+import { annotationOf, infraEnvOf, isInspectionDisabled, rebootRequest } from "../api/annotations.ts";
+import { type Hints, PROFILES, type Raid } from "../api/disks.ts";
+import type { HostSpec } from "../api/host-spec.ts";
+import type { BareMetalHost, StoredHost } from "../api/host.ts";
+import { INSPECT } from "../api/keys.ts";
+import { isInstalled, stateOf } from "../api/states.ts";
+import type { HostWorld } from "./world.ts";
+
+export const isDeleted = (host: StoredHost): boolean => host.metadata.deletionTimestamp !== undefined;
+
+export const addressOf = ({ spec }: BareMetalHost): BmcAddress | undefined =>
+  spec.bmc?.address ? parseBmcAddress(spec.bmc.address).address : undefined;
+
+export const asksInstall = ({ image, customDeploy }: Pick<HostSpec, "image" | "customDeploy">): boolean =>
+  Boolean(image?.url || customDeploy?.method);
+
+type Install = Pick<HostSpec, "image" | "customDeploy">;
+
+/** Only the URL and the method count: a new checksum for the same URL must not wipe a running machine. */
+export const isWithdrawn = (spec: Install, applied: Install): boolean =>
+  !asksInstall(spec) ||
+  (spec.image?.url ?? "") !== (applied.image?.url ?? "") ||
+  (spec.customDeploy?.method ?? "") !== (applied.customDeploy?.method ?? "");
+
+export const wantsCleaning = ({ spec }: BareMetalHost): boolean => spec.automatedCleaningMode !== "disabled";
+
+export const profileOf = (host: BareMetalHost): string | undefined =>
+  host.spec.hardwareProfile || (addressOf(host)?.scheme === "libvirt" ? "libvirt" : undefined);
+
+export function hintsOf(host: BareMetalHost): Hints | undefined {
+  const { rootDeviceHints, raid } = host.spec;
+  if (raid?.softwareRAIDVolumes?.some((volume) => volume.rootVolume)) return undefined;
+  return rootDeviceHints ?? PROFILES.get(profileOf(host) ?? "");
+}
+
+/** The lists of `spec.raid` that differ from what was applied. */
+export function raidChanges({ host, status }: HostWorld): Raid | undefined {
+  const [wanted, applied] = [host.spec.raid ?? {}, status.provisioning.raid ?? {}];
+  const hardware = addressOf(host)?.features.hardwareRaid ? wanted.hardwareRAIDVolumes : undefined;
+  const software = wanted.softwareRAIDVolumes ?? [];
+  const changes = {
+    ...(hardware && !isSameJson(hardware, applied.hardwareRAIDVolumes) && { hardwareRAIDVolumes: hardware }),
+    ...(!isSameJson(software, applied.softwareRAIDVolumes ?? []) && { softwareRAIDVolumes: software }),
+  };
+  return Object.keys(changes).length > 0 ? changes : undefined;
+}
+
+/** A host of an InfraEnv boots its image even with inspection disabled, which is how such hosts are written. */
+export function asksInspection({ host, status }: HostWorld): boolean {
+  const infraEnv = infraEnvOf(host);
+  if (infraEnv && infraEnv !== status.provisioning.infraEnv) return true;
+  return annotationOf(host, INSPECT) === "" && (infraEnv !== undefined || !isInspectionDisabled(host));
+}
+
+export const rebootOf = (world: HostWorld) => rebootRequest(world.host, isInstalled(stateOf(world)));
+
+export const architectureOf = ({ host, settings }: Pick<HostWorld, "host" | "settings">): string =>
+  host.spec.architecture || host.status?.hardware?.cpu?.arch || settings.architecture;

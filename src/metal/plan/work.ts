@@ -1,0 +1,111 @@
+// What a host does while it stays in a state.
+import { infraEnvOf } from "../api/annotations.ts";
+import type { Job } from "../api/job.ts";
+import { stateOf } from "../api/states.ts";
+import { biosStanding } from "./firmware.ts";
+import { type JobState, jobFor, nodeObstacle, obstacleTo } from "./jobs.ts";
+import { planPower } from "./power.ts";
+import { powerPurpose } from "./power-wishes.ts";
+import { foreseenRootDisk } from "./root-disk.ts";
+import { backOff, errorWait, idle, inputsOf, merged, NO_ERROR, stall, type Wait, withoutJob, write } from "./status.ts";
+import { type Entry, enter, isSameAttempt, NO_DEPLOY_FAILURES } from "./transitions.ts";
+import { asksInstall, wantsCleaning } from "./wishes.ts";
+import type { HostWorld, Step } from "./world.ts";
+
+const MAX_BIOS_ATTEMPTS = 3;
+const BEGINNING = { reason: "Starting", message: "The work is about to begin" };
+
+const waitFor = (world: HostWorld, wait: Wait): Step => planPower(world, { wait, staysOff: true });
+
+/** Stores the job, with `entry` if it comes with a new state. Nothing touches the machine before that is stored. */
+function begin(world: HostWorld, job: Job, entry?: Entry): Step {
+  const obstacle = obstacleTo(world, job);
+  if (obstacle) return "do" in obstacle ? obstacle : waitFor(world, obstacle);
+  const changes = merged(entry?.changes ?? {}, {
+    job,
+    retry: undefined,
+    powerChange: undefined,
+    waitingFor: BEGINNING,
+  });
+  return write(world, changes, ...(entry?.notes ?? []));
+}
+
+export function planDeprovision(world: HostWorld): Step {
+  const wait = backOff(world);
+  return wait ? waitFor(world, wait) : begin(world, jobFor(world, "deprovisioning"), enter(world, "deprovisioning"));
+}
+
+/** An available host that is asked to install something. */
+export function planDeploy(world: HostWorld): Step {
+  const { host, status, firmware } = world;
+  if (powerPurpose(world)) return planPower(world, { staysOff: true });
+  const isLive = host.spec.image?.format === "live-iso";
+  const fault = tooManyFailures(world) ?? (isLive ? undefined : foreseenRootDisk(world).problem);
+  if (fault) {
+    const recording =
+      status.errorType === "power management error" ? undefined : stall(world, "provisioning error", fault);
+    return recording ?? planPower(world, { wait: errorWait(status) });
+  }
+  if (status.errorType === "provisioning error" && !backOff(world)) return write(world, NO_ERROR);
+  const bios = biosStanding(firmware);
+  const wait = backOff(world) ?? (bios.is === "unread" ? bios.why : undefined);
+  return wait ? waitFor(world, wait) : begin(world, jobFor(world, "provisioning"), enter(world, "provisioning"));
+}
+
+function tooManyFailures(world: HostWorld): string | undefined {
+  const { provisioningFailCount: failures, lastDeployError } = world.status;
+  const limit = world.settings.maxDeployFailures;
+  if (limit === 0 || failures < limit || !isSameAttempt(world)) return undefined;
+  return `gave up after ${failures} attempts, until spec.image changes; the last failed with: ${lastDeployError}`;
+}
+
+/** A host with nothing to do but keep its power as it is asked. */
+export function planRest(world: HostWorld): Step {
+  const { host, status } = world;
+  const isAvailable = stateOf(world) === "available";
+  if (
+    isAvailable &&
+    !asksInstall(host.spec) &&
+    (status.provisioningFailCount > 0 || status.errorType === "provisioning error")
+  ) {
+    return write(world, { ...NO_ERROR, ...NO_DEPLOY_FAILURES });
+  }
+  const wait = { reason: "Offline", message: "Provisioning begins once spec.online is true" };
+  return planPower(world, isAvailable && asksInstall(host.spec) ? { wait } : {});
+}
+
+export function planWork(world: HostWorld, state: JobState): Step {
+  const { job } = world.status;
+  if (job) return continueJob(world, job);
+  if (powerPurpose(world)) return planPower(world, { staysOff: true });
+  const wait = backOff(world) ?? (state === "preparing" ? biosHold(world) : undefined);
+  return wait ? waitFor(world, wait) : begin(world, jobFor(world, state));
+}
+
+function biosHold(world: HostWorld): Wait | undefined {
+  const { errorType, errorCount, errorMessage, retry } = world.status;
+  const bios = biosStanding(world.firmware);
+  if ("why" in bios) return bios.why;
+  const isHopeless =
+    errorType === "preparation error" && errorCount >= MAX_BIOS_ATTEMPTS && retry?.inputs === inputsOf(world);
+  if (bios.is !== "changed" || !isHopeless) return undefined;
+  const message = `Gave up after ${errorCount} attempts, until the host or its HostFirmwareSettings is edited: ${errorMessage}`;
+  return { reason: "BiosSettingNotApplied", message };
+}
+
+function continueJob(world: HostWorld, job: Job): Step {
+  if (isObsolete(world, job)) return write(world, { ...withoutJob(world.status), waitingFor: BEGINNING });
+  const wait = backOff(world);
+  return wait ? idle(world, wait) : { do: "advance" };
+}
+
+/** It is begun afresh, past every obstacle, or not at all. */
+function isObsolete(world: HostWorld, job: Job): boolean {
+  const { host } = world;
+  if (powerPurpose(world)) return true;
+  if (job.kind === "inspect" && (job.source === "discovery") !== (infraEnvOf(host) !== undefined)) return true;
+  // Turning cleaning off is how a host that cannot boot the agent is let go.
+  if (job.clean && !wantsCleaning(host) && !job.touchedDisks) return true;
+  // Until a disk is touched the node can return to service, as it does if a person releases our claim.
+  return !job.touchedDisks && nodeObstacle(world, job, true) !== undefined;
+}

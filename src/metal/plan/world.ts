@@ -1,0 +1,152 @@
+import type { Taint } from "kubernetes-types/core/v1.js";
+import type { NodeView } from "../../kube/api/node-view.ts";
+import type { Labels } from "../../kube/api/selectors.ts";
+import type { MaintenanceClaim, StoredClaim } from "../../maintenance/api/claim.ts";
+import type { Hardware } from "../api/hardware.ts";
+import type { HostStatus } from "../api/host-status.ts";
+import type { StoredHost } from "../api/host.ts";
+import type { ImageSpec, ImageStatus } from "../api/preprovisioning-image.ts";
+import type { FirmwareView } from "./firmware.ts";
+
+export type PlanSettings = {
+  /** The operator's Kubernetes user, who holds the claims. */
+  readonly username: string;
+  readonly nodeNamespaces: readonly string[];
+  /** Assumed of a host that states none. */
+  readonly architecture: string;
+  /** False for a provisioner that brings an agent of its own. */
+  readonly needsAgentImage: boolean;
+  readonly maxNetworkBoots: number;
+  /** 0: no limit. */
+  readonly maxDeployFailures: number;
+  readonly pollMs: number;
+  /** Between two looks at something that is under way. */
+  readonly stepMs: number;
+  /** The unit of the back-off: a failure waits for at most ten of them. */
+  readonly retryMs: number;
+  readonly softOffMs: number;
+  readonly expectedDowntimeMs: number;
+};
+
+/** What a plan may know of a Secret. `undefined`: it has not been looked for yet. */
+export type SecretState = { readonly version: string; readonly hasCredentials: boolean } | "missing" | undefined;
+
+/** An object that shares the host's name. */
+export type Companion = {
+  readonly name: string;
+  readonly namespace: string;
+  readonly uid: string;
+  readonly resourceVersion: string;
+  readonly finalizers: string[];
+  readonly isDeleted: boolean;
+  /** The UID of the host that owns it. */
+  readonly owner: string | undefined;
+};
+
+export type HardwareDataView = Companion & { readonly hardware: Hardware | undefined; readonly isSupplied: boolean };
+
+export type ImageView = Companion & {
+  readonly generation: number;
+  readonly labels: Labels;
+  readonly spec: ImageSpec;
+  readonly status: ImageStatus;
+};
+
+export type Reading = {
+  readonly atMs: number;
+  readonly power: "On" | "Off" | "PoweringOn" | "PoweringOff";
+  readonly health?: "OK" | "Warning" | "Critical" | undefined;
+};
+
+/** What this process knows of one host. Losing it costs a few repeated reads, and nothing else. */
+export type Memory = {
+  readonly reading?: Reading | undefined;
+  /** The last look at the Secrets of the config drive. */
+  readonly config?: { readonly atMs: number; readonly generation: number; readonly problem?: string } | undefined;
+  /** No call is made before `untilMs`, unless the host or its credentials change. */
+  readonly pause?: { readonly mark: string; readonly untilMs: number } | undefined;
+  /** Since when the BMC has answered every call by asking for patience. */
+  readonly busySinceMs?: number | undefined;
+  /** When this process began to work on the job without a break, and when it last did. */
+  readonly attendance?: { readonly job: string; readonly sinceMs: number; readonly lastMs: number } | undefined;
+  /** The generation whose spec we could not patch. */
+  readonly refusedGeneration?: number | undefined;
+};
+
+/** A host's status is never absent here: one that has none is given the status that it starts with. */
+export type HostWorld = {
+  readonly host: StoredHost;
+  readonly status: HostStatus;
+  readonly settings: PlanSettings;
+  readonly memory: Memory;
+  readonly credentials: SecretState;
+  readonly networkData: SecretState;
+  /** Why another host has the better right to this MAC or BMC address. */
+  readonly rivalry: string | undefined;
+  readonly node: NodeView | undefined;
+  /** Its Node if its namespace were allowed to have one. */
+  readonly namesake: string | undefined;
+  /** The claims on its Node, and any other that was made for this host. */
+  readonly claims: readonly StoredClaim[];
+  readonly hardwareData: HardwareDataView | undefined;
+  readonly image: ImageView | undefined;
+  readonly firmware: FirmwareView | undefined;
+  /** How many hosts are booting the agent over the network. */
+  readonly networkBoots: number;
+  readonly nowMs: number;
+  /** From 0 up to 1. */
+  readonly random: number;
+  /** For a job, if one begins. */
+  readonly newId: string;
+};
+
+export type Note = { readonly type?: "Warning"; readonly reason: string; readonly message: string };
+
+export type PowerAction = NonNullable<HostStatus["powerChange"]>["action"];
+
+/** A question for the provisioner, or for the Secrets. `planAnswer` says what follows from the answer. */
+export type Call =
+  | { readonly do: "register" | "observe" | "advance" | "checkConfig" | "forget" }
+  | { readonly do: "power"; readonly action: PowerAction };
+
+export type StatusWrite = { readonly do: "status"; readonly status: HostStatus; readonly notes: readonly Note[] };
+
+/** One write, by compare-and-swap wherever the object exists. */
+export type Write =
+  | StatusWrite
+  | { readonly do: "finalizer"; readonly wanted: boolean }
+  | { readonly do: "removeAnnotation"; readonly key: string }
+  | { readonly do: "setArchitecture"; readonly architecture: string }
+  | { readonly do: "storeHardware"; readonly hardware: Hardware; readonly isSupplied: boolean }
+  | { readonly do: "storeImage"; readonly spec: ImageSpec; readonly labels: Labels }
+  | { readonly do: "ownFirmware" | "readFirmware" }
+  | { readonly do: "release"; readonly kind: "hardwareData" | "image"; readonly companion: Companion }
+  | { readonly do: "createClaim"; readonly claim: MaintenanceClaim }
+  | { readonly do: "patchClaim"; readonly claim: StoredClaim; readonly spec: ClaimChange }
+  | { readonly do: "deleteClaim"; readonly claim: StoredClaim }
+  | { readonly do: "taint"; readonly node: NodeView; readonly taints: readonly Taint[] };
+
+export type ClaimChange = { started?: true | null; outcome?: "Succeeded" | "RolledBack" | "Failed" | null };
+
+export type Step =
+  | Write
+  | Call
+  /** A reboot cannot be repeated safely, so it is recorded as sent and then sent, in one step. */
+  | { readonly do: "recordThenReboot"; readonly write: StatusWrite }
+  | { readonly do: "rest"; readonly untilMs: number };
+
+const CALLS: readonly Step["do"][] = ["register", "observe", "advance", "checkConfig", "forget", "power"];
+
+export const isCall = (step: Step): step is Call => CALLS.includes(step.do);
+
+export const NEW_STATUS: HostStatus = {
+  operationalStatus: "",
+  provisioning: { state: "", ID: "" },
+  poweredOn: false,
+  errorMessage: "",
+  errorCount: 0,
+  provisioningFailCount: 0,
+};
+
+export const versionOf = (secret: SecretState): string | undefined =>
+  typeof secret === "object" ? secret.version : undefined;

@@ -1,0 +1,144 @@
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, expect } from "vitest";
+import { writeTinyBase } from "../../src/boot/images/images.fixtures.ts";
+import { EVENTS, SECRETS } from "../../src/kube/api/objects.ts";
+import { HOSTS } from "../../src/metal/api/host.ts";
+import { startEmulator } from "../../src/sandbox/redfish/emulator.ts";
+import { launchOperator, installOperator } from "./operator.ts";
+import { ScriptedMachine } from "./scripted-machine.ts";
+import { startBalancer } from "./webhook-service.ts";
+
+const IMAGE = "new system".padEnd(8192, "\0");
+const QUICK = {
+  METAL_POLL_INTERVAL: "5s",
+  METAL_STEP_INTERVAL: "200ms",
+  METAL_RETRY_INTERVAL: "500ms",
+};
+
+/** `/disk.raw` is whole, and `/truncated.raw` breaks off. */
+async function serveImages() {
+  const server = createServer((request, response) => {
+    response.writeHead(200, { "content-length": IMAGE.length });
+    if (request.url === "/truncated.raw") response.write(IMAGE.slice(0, 1000), () => response.destroy());
+    else response.end(IMAGE);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  afterAll(() => void server.close());
+  const checksum = createHash("sha256").update(IMAGE).digest("hex");
+  return (file = "disk.raw") => ({ url: `http://127.0.0.1:${server.address().port}/${file}`, checksum, format: "raw" });
+}
+
+/** What a test does to a BareMetalHost, and asks of it. */
+export function hostHandle(client, key) {
+  const get = () => client.get(HOSTS, key);
+  const status = async () => (await get()).status;
+  /** `state`, or `state/Reason` while it waits, or `gone`. */
+  async function standing() {
+    const host = await client.find(HOSTS, key);
+    const { provisioning, waitingFor } = host?.status ?? {};
+    return host ? [provisioning?.state, waitingFor?.reason].filter(Boolean).join("/") : "gone";
+  }
+  return {
+    key,
+    get,
+    status,
+    standing,
+    reaches: (wanted) =>
+      expect.poll(standing, { message: key.name })[typeof wanted === "string" ? "toBe" : "toMatch"](wanted),
+    shows: (wanted) => expect.poll(status, { message: key.name }).toMatchObject(wanted),
+    edit: (spec) => client.patch(HOSTS, key, { spec }),
+    annotate: (annotations) => client.patch(HOSTS, key, { metadata: { annotations } }),
+    remove: () => client.delete(HOSTS, key),
+    events: async () =>
+      (await client.list(EVENTS, { namespace: key.namespace, fieldSelector: `involvedObject.name=${key.name}` })).map(
+        ({ reason }) => reason,
+      ),
+  };
+}
+
+/** Operator replicas with the module metal behind one address, an image server, and machines behind emulated BMCs. */
+export async function useHosts(cluster, given = {}) {
+  const { client } = cluster;
+  const folder = mkdtempSync(join(tmpdir(), "slipway-hosts-"));
+  await writeTinyBase(join(folder, "x86_64.iso"));
+  const [boot, agents, image] = await Promise.all([startBalancer(), startBalancer(), serveImages()]);
+  const bootUrl = `http://127.0.0.1:${boot.port}`;
+  const env = {
+    MODULES: "metal",
+    METAL_BOOT_IMAGES: folder,
+    METAL_BOOT_URL: bootUrl,
+    METAL_AGENT_URL: `https://127.0.0.1:${agents.port}`,
+    ...QUICK,
+    ...given,
+  };
+  const [replicas, bmcs] = [[], []];
+  afterAll(async () => {
+    for (const { system } of bmcs) system.machine.onPower = () => {};
+    await Promise.all([
+      ...replicas.map((replica) => replica.stop()),
+      ...bmcs.flatMap((bmc) => [bmc.stop(), bmc.system.reset("ForceOff")]),
+    ]);
+    for (const balancer of [boot, agents]) balancer.close();
+    rmSync(folder, { recursive: true });
+  });
+  await installOperator(cluster, env);
+
+  async function route() {
+    for (const [{ ports }, setting] of [
+      [boot, "METAL_BOOT_PORT"],
+      [agents, "METAL_AGENT_PORT"],
+    ]) {
+      ports.splice(
+        0,
+        Infinity,
+        ...(await Promise.all(replicas.filter(({ running }) => running).map((replica) => replica.port(setting)))),
+      );
+    }
+  }
+
+  return {
+    env,
+    bootUrl,
+    image,
+    route,
+    async addReplica() {
+      const replica = await launchOperator(cluster, { env });
+      replicas.push(replica);
+      await replica.ready();
+      await route();
+      return replica;
+    },
+    /** A host, its Secret, and the machine and BMC that it stands for. `before` may break them first. */
+    async host(name, { namespace = "default", scheme, on, metadata, before, ...spec } = {}) {
+      const machine = new ScriptedMachine(folder, bootUrl, on);
+      const bmc = await startEmulator({ systems: [{ machine, macs: [machine.mac] }] });
+      bmcs.push(bmc);
+      const secret = { namespace, name: `${name}-bmc` };
+      await client.create(SECRETS, {
+        metadata: secret,
+        stringData: { username: bmc.username, password: `${bmc.password}\n` },
+      });
+      await before?.({ bmc, machine });
+      const whole = {
+        online: true,
+        architecture: "x86_64",
+        bootMACAddress: machine.mac,
+        bmc: { address: bmc.address(scheme), credentialsName: secret.name },
+        ...spec,
+      };
+      await client.create(HOSTS, { metadata: { namespace, name, ...metadata }, spec: whole });
+      return {
+        ...hostHandle(client, { namespace, name }),
+        machine,
+        bmc,
+        secret,
+        boots: () => bmc.system.boots.map(({ device }) => device),
+      };
+    },
+  };
+}
