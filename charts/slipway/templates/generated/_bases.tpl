@@ -38,9 +38,15 @@ spec:
     - ports:
         - port: healthcheck
     {{- end }}
-    {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
+    {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
     - ports:
         - port: webhook
+    {{- end }}
+    {{- if .Values.modules.metal }}
+    - ports:
+        - port: boot
+    - ports:
+        - port: agent
     {{- end }}
     {{- if .Values.metrics.plain }}
     - ports:
@@ -137,9 +143,15 @@ spec:
             - name: healthcheck
               containerPort: 4401
             {{- end }}
-            {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
+            {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
             - name: webhook
               containerPort: 9443
+            {{- end }}
+            {{- if .Values.modules.metal }}
+            - name: boot
+              containerPort: 6180
+            - name: agent
+              containerPort: 6385
             {{- end }}
             {{- if .Values.metrics.plain }}
             - name: metrics

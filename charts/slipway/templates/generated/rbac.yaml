@@ -18,7 +18,7 @@ rules:
     verbs:
       - list
       - watch
-  {{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
   - apiGroups:
       - slipway.dev
     resources:
@@ -176,6 +176,66 @@ rules:
     verbs:
       - patch
   {{- end }}
+  {{- if .Values.modules.metal }}
+  - apiGroups:
+      - metal3.io
+    resources:
+      - baremetalhosts
+      - bmceventsubscriptions
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - metal3.io
+    resources:
+      - hostfirmwaresettings
+      - firmwareschemas
+      - preprovisioningimages
+      - hardwaredata
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - metal3.io
+    resources:
+      - baremetalhosts/status
+      - hostfirmwaresettings/status
+      - preprovisioningimages/status
+      - bmceventsubscriptions/status
+    verbs:
+      - patch
+  - apiGroups:
+      - slipway.dev
+    resources:
+      - maintenanceclaims
+    verbs:
+      - create
+      - patch
+      - delete
+      - override
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - create
+      - patch
+  {{- end }}
   {{- if .Values.modules.fleet }}
   - apiGroups:
       - slipway.dev
@@ -196,7 +256,7 @@ rules:
       - agents.agent-install.openshift.io
       - sparkapplications.sparkoperator.k8s.io
   {{- end }}
-  {{- if (or (and .Values.modules.maintenance .Values.modules.fleet) (and .Values.modules.packages .Values.modules.fleet) (and .Values.modules.network .Values.modules.fleet) (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
+  {{- if (or (and .Values.modules.maintenance .Values.modules.fleet) (and .Values.modules.packages .Values.modules.fleet) (and .Values.modules.network .Values.modules.fleet) (and .Values.modules.metal .Values.modules.fleet) (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
   - apiGroups:
       - slipway.dev
     resources:
@@ -399,7 +459,7 @@ rules:
     resourceNames:
       - skyhook-operator-mutating-webhook
   {{- end }}
-  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
   - apiGroups:
       - admissionregistration.k8s.io
     resources:
@@ -453,7 +513,7 @@ subjects:
   - kind: ServiceAccount
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -461,7 +521,7 @@ metadata:
   name: slipway-operator
   namespace: {{ .Release.Namespace | quote }}
 rules:
-  {{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
   - apiGroups:
       - ""
     resources:
@@ -521,6 +581,14 @@ rules:
       - create
       - patch
       - delete
+  {{- end }}
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) .Values.modules.metal) }}
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - create
   {{- end }}
   {{- if (or (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
   - apiGroups:
@@ -585,13 +653,7 @@ rules:
     resourceNames:
       - slipway-operator
   {{- end }}
-  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - create
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
   - apiGroups:
       - ""
     resources:
@@ -605,7 +667,7 @@ rules:
       - webhook-cert
   {{- end }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -621,7 +683,7 @@ subjects:
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -637,7 +699,7 @@ rules:
       - create
       - patch
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -720,7 +782,7 @@ subjects:
     name: slipway-network-agent
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -764,7 +826,7 @@ rules:
       - list
       - watch
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -80,7 +80,7 @@ webhooks:
     timeoutSeconds: 10
   {{- end }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled)) }}
+{{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -206,6 +206,56 @@ webhooks:
           - CREATE
           - UPDATE
     failurePolicy: Ignore
+    sideEffects: None
+    timeoutSeconds: 10
+  {{- end }}
+  {{- if (and .Values.modules.metal .Values.webhooks.enabled) }}
+  - name: baremetalhost.metal3.io
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: skyhook-operator-webhook-service
+        namespace: {{ .Release.Namespace | quote }}
+        path: /validate-metal3-io-v1alpha1-baremetalhost
+    rules:
+      - apiGroups:
+          - metal3.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - baremetalhosts
+        operations:
+          - CREATE
+          - UPDATE
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec) || object.metadata.?annotations.orValue({}).exists(key, key.contains('metal3.io') && !(key in oldObject.metadata.?annotations.orValue({}) && oldObject.metadata.annotations[key] == object.metadata.annotations[key]))
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: bmceventsubscription.metal3.io
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: skyhook-operator-webhook-service
+        namespace: {{ .Release.Namespace | quote }}
+        path: /validate-metal3-io-v1alpha1-bmceventsubscription
+    rules:
+      - apiGroups:
+          - metal3.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - bmceventsubscriptions
+        operations:
+          - CREATE
+          - UPDATE
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)
+    failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 10
   {{- end }}
