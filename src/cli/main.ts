@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { bootImageCommand } from "./commands/boot-image.ts";
 import { bmcCommand } from "./commands/bmc.ts";
+import { bundleCommand } from "./commands/bundle.ts";
 import { claimsCommand } from "./commands/claims.ts";
 import { completionCommand } from "./commands/completion.ts";
 import { crdsCommand } from "./commands/crds.ts";
@@ -17,7 +18,9 @@ import { nodeCommand } from "./commands/node.ts";
 import { operatorCommand } from "./commands/operator.ts";
 import { packageCommand } from "./commands/package.ts";
 import { releaseCommand } from "./commands/release.ts";
+import { reportCommand } from "./commands/report.ts";
 import { resetCommand } from "./commands/reset.ts";
+import { retireCommand } from "./commands/retire.ts";
 import { switchCommands } from "./commands/switches.ts";
 import { updateStateCommand } from "./commands/update-state.ts";
 import { validateCommand } from "./commands/validate.ts";
@@ -43,6 +46,9 @@ await runProgram([
   hostsCommand(),
   bootImageCommand(),
   bmcCommand(),
+  retireCommand(),
+  reportCommand(),
+  bundleCommand(),
   operatorCommand(),
   crdsCommand(),
   manifestsCommand(),

@@ -1,7 +1,10 @@
-import type { Module } from "../kube/module.ts";
-import { POLICIES } from "./api/policy.ts";
+import type { Labels } from "../kube/api/selectors.ts";
+import type { Module, ModuleContext } from "../kube/module.ts";
+import { POLICIES, POLICY_NAME } from "./api/policy.ts";
 import { RETIREMENT_POLICY } from "./api/retirement.ts";
 import { BASE_RULES } from "./api/rights.ts";
+import type { Claims } from "./control/duty.ts";
+import { type FleetOptions, Supervisor } from "./control/supervisor.ts";
 
 /** By itself it may only read. Each duty has rights of its own, and those that hold claims bring the ledger. */
 export const fleetModule: Module = {
@@ -11,3 +14,23 @@ export const fleetModule: Module = {
   rules: { cluster: BASE_RULES, namespace: [] },
   manifests: RETIREMENT_POLICY,
 };
+
+/** What the module needs of the maintenance ledger. */
+type Ledger = {
+  readonly claims: Claims;
+  protectPods(markOf: (labels: Labels) => string | undefined): () => void;
+};
+
+export function startFleet(context: ModuleContext, options: Omit<FleetOptions, "claims">, ledger?: Ledger): void {
+  const supervisor = new Supervisor(context, { ...options, claims: ledger?.claims });
+  // Read from the caches, not set by the duty: after a restart, no drain may run before this is in force.
+  const waitsForDrivers = () => supervisor.policies.get(POLICY_NAME)?.spec?.spark?.enabled && supervisor.served.spark;
+  const reconsider = ledger?.protectPods((labels) =>
+    labels["spark-role"] === "driver" && waitsForDrivers() ? "spark-role=driver" : undefined,
+  );
+  if (!reconsider) return;
+  supervisor.policies.onChange((_name, before, after) => {
+    if (before?.spec?.spark?.enabled !== after?.spec?.spark?.enabled) reconsider();
+  });
+  supervisor.onServedChange(reconsider);
+}

@@ -10,6 +10,8 @@ export type DeleteOptions = CallOptions & {
   uid?: string;
   resourceVersion?: string;
   gracePeriodSeconds?: number;
+  /** Without it, a Job leaves its pods behind. */
+  propagationPolicy?: "Background";
   dryRun?: boolean;
 };
 export type Scope = { namespace?: string; labelSelector?: string; fieldSelector?: string; onlyMetadata?: boolean };
@@ -187,10 +189,11 @@ const typed = ({ apiVersion, kind }: Resource, object: KubeObject) => ({ apiVers
 
 const writeParts = ({ dryRun, signal }: WriteOptions) => ({ query: { dryRun: dryRun ? "All" : undefined }, signal });
 
-const deleteOptions = ({ uid, resourceVersion, gracePeriodSeconds, dryRun }: DeleteOptions) => ({
+const deleteOptions = ({ uid, resourceVersion, gracePeriodSeconds, propagationPolicy, dryRun }: DeleteOptions) => ({
   apiVersion: "v1",
   kind: "DeleteOptions",
   preconditions: { uid, resourceVersion },
   gracePeriodSeconds,
+  propagationPolicy,
   dryRun: dryRun ? ["All"] : undefined,
 });

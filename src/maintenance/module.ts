@@ -1,4 +1,5 @@
 import type { Webhook } from "../kube/admission/webhook.ts";
+import type { Labels } from "../kube/api/selectors.ts";
 import type { Informer } from "../kube/informer.ts";
 import type { Module, ModuleContext } from "../kube/module.ts";
 import { BUDGETS, budgetFaults, type MaintenanceBudget } from "./api/budget.ts";
@@ -54,6 +55,11 @@ export type Maintenance = {
   /** The one cache of claims, indexed by `spec.nodeName`. A holder passes the answers to its writes to `observe`. */
   claims: Informer<MaintenanceClaim, StoredClaim, "node">;
   forecast: LedgerForecast;
+  /**
+   * Makes drains treat a pod as marked do-not-disrupt whenever `markOf` names a mark for its labels. Returns the
+   * function to call when its answers have changed.
+   */
+  protectPods(markOf: (labels: Labels) => string | undefined): () => void;
 };
 
 export function startMaintenance(context: ModuleContext): Maintenance {
@@ -61,7 +67,7 @@ export function startMaintenance(context: ModuleContext): Maintenance {
   const caches = startCaches(context);
   const granter = new Granter(manager, caches);
   const counters = registerMetrics(metrics, caches, granter, () => manager.clock.nowMs());
-  new NodeSteward(context, caches, granter, counters);
+  const steward = new NodeSteward(context, caches, granter, counters);
   startBudgetReporter(manager, caches, granter);
-  return { claims: caches.claims, forecast: granter };
+  return { claims: caches.claims, forecast: granter, protectPods: (markOf) => steward.protectPods(markOf) };
 }

@@ -1,10 +1,11 @@
 import { type DutyName, LEDGER_DUTIES } from "../fleet/api/duties.ts";
-import { fleetModule } from "../fleet/module.ts";
+import { fleetModule, startFleet } from "../fleet/module.ts";
 import type { Module, ModuleContext } from "../kube/module.ts";
 import { maintenanceModule, startMaintenance } from "../maintenance/module.ts";
 import { metalModule } from "../metal/module.ts";
 import { networkModule, startNetwork } from "../network/module.ts";
 import { packagesModule, startPackages } from "../packages/module.ts";
+import { isObserveOnly } from "./fleet-needs.ts";
 import type { Settings } from "./settings.ts";
 
 /** Every module, each after those it requires. */
@@ -14,8 +15,9 @@ export const DEFAULT_MODULES = "packages";
 
 /** Registers the informers and controllers of the modules in `settings.modules`, and wires the ports between them. */
 export async function startModules(context: ModuleContext, settings: Settings): Promise<void> {
-  if (!settings.modules.includes(maintenanceModule)) return;
-  const maintenance = startMaintenance(context);
+  const maintenance = settings.modules.includes(maintenanceModule) ? startMaintenance(context) : undefined;
+  if (settings.modules.includes(fleetModule)) startFleet(context, fleetOptions(settings), maintenance);
+  if (!maintenance) return;
   if (settings.modules.includes(packagesModule)) startPackages(context, settings.packages, maintenance);
   if (settings.modules.includes(networkModule)) startNetwork(context, settings.network, maintenance);
   if (settings.modules.includes(metalModule)) {
@@ -23,6 +25,13 @@ export async function startModules(context: ModuleContext, settings: Settings): 
     startMetal(context, settings.metal, maintenance);
   }
 }
+
+const fleetOptions = ({ modules, fleet, metal }: Settings) => ({
+  settings: fleet,
+  isObserveOnly: isObserveOnly(modules, fleet),
+  hostNamespaces: metal.nodeNamespaces,
+  keepsHosts: modules.includes(metalModule),
+});
 
 /** The modules in a comma-separated list, with all that they require. */
 export function selectModules(list: string, fleetDuties: readonly DutyName[] = LEDGER_DUTIES): Module[] {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Logger } from "pino";
+import { fleetModule } from "../fleet/module.ts";
 import { requireAccess } from "../kube/access-review.ts";
 import { CertificateKeeper } from "../kube/admission/certificate-keeper.ts";
 import { reviewEndpoints } from "../kube/admission/review.ts";
@@ -11,12 +12,13 @@ import { KubeClient } from "../kube/client.ts";
 import { systemClock as clock, untilAborted } from "../kube/clock.ts";
 import type { Connection } from "../kube/connection.ts";
 import { Election, type LeaseTiming } from "../kube/election.ts";
+import { describeError } from "../kube/errors.ts";
 import { Manager } from "../kube/manager.ts";
 import { type Listener, serveHttp, serveHttps } from "../kube/serve.ts";
 import type { TransportOptions } from "../kube/transport.ts";
 import { metalModule } from "../metal/module.ts";
 import { GROUP } from "../packages/api/keys.ts";
-import { METRICS_PATH, metricsEndpoint, probeEndpoints } from "./endpoints.ts";
+import { healthcheckEndpoint, METRICS_PATH, metricsEndpoint, probeEndpoints } from "./endpoints.ts";
 import { configurationsOf, LEASE_NAME, webhooksOf } from "./install.ts";
 import { startModules } from "./modules.ts";
 import { requireCrds, whoAmI } from "./preflight.ts";
@@ -63,10 +65,16 @@ export class Replica {
   }
 
   async #openPorts(client: KubeClient): Promise<void> {
-    const { probes, metrics, secureMetrics } = this.#settings;
+    const { modules, probes, healthcheck, metrics, secureMetrics } = this.#settings;
     const { registry } = this.#metrics;
     const probeApp = probeEndpoints(() => this.#waitingFor());
     if (probes) await this.#listening("PROBE_PORT", serveHttp(probeApp, probes));
+    if (healthcheck && modules.includes(fleetModule)) {
+      // The operator's own probes do not use it, so a port that is taken is no reason to stop.
+      await this.#listening("HEALTHCHECK_PORT", serveHttp(healthcheckEndpoint(), healthcheck)).catch((error) =>
+        this.#log.warn({ error: describeError(error) }, "not listening"),
+      );
+    }
     if (metrics) await this.#listening("METRICS_PORT", serveHttp(metricsEndpoint(registry), metrics));
     if (secureMetrics) {
       const fromMs = clock.nowMs();
@@ -128,7 +136,8 @@ export class Replica {
     // Half the deadline, so that one request that hangs leaves time for another.
     const client = this.#client({ connections: 1, deadlineMs: Math.ceil(timing.renewDeadlineMs / 2) });
     const lease = { namespace: this.#settings.namespace, name: LEASE_NAME };
-    const identity = `${hostname()}_${randomUUID()}`;
+    const { name = hostname(), namespace, uid } = this.#settings.fleet.pod;
+    const identity = [name, namespace, uid, randomUUID()].filter(Boolean).join("_");
     const election = new Election({ client, clock, log: this.#log }, { ...timing, lease, identity });
     this.#metrics.gauge("leader_election_master_status", "1 on the leader, 0 on a standby.", "name", () => [
       [LEASE_NAME, Number(election.isLeading)],

@@ -18,6 +18,7 @@ import { printNote } from "../terminal.ts";
 import {
   createClaim,
   follow,
+  goDuration,
   madeBy,
   readClaims,
   requireNodes,
@@ -135,8 +136,6 @@ function specOf(flags: MaintainFlags, program: string): Omit<ClaimSpec, "nodeNam
   if (faults.length > 0) throw new Error(faults.map(formatFault).join("; "));
   return spec;
 }
-
-const goDuration = (ms: number): string => `${Math.floor(ms / 3_600_000)}h${(ms % 3_600_000) / 1000}s`;
 
 async function chooseNodes(
   client: KubeClient,

@@ -106,6 +106,9 @@ const endpointSchema = z.object({
 });
 
 const specSchema = z.object({
+  hostNamespaces: namespaces
+    .optional()
+    .describe("Where the BareMetalHosts and Agents that vouch for nodes are. By default, METAL_NODE_NAMESPACES."),
   csrApproval: csrApprovalSchema.optional().describe("Approval of the kubelets' client and serving certificates."),
   draining: z
     .object({ enabled: enabled("Carry out `slipway retire`.") })

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { readJson } from "../../kube/api/json-annotation.ts";
 import type { KubeObject } from "../../kube/api/objects.ts";
 import { GROUP } from "./duties.ts";
 
@@ -15,6 +16,8 @@ const progressSchema = z.object({
   /** Fixed before the work starts, since a host that is deprovisioned is no longer any Node's. */
   host: z.string().optional(),
   waitingFor: z.string().optional(),
+  /** Why the retirement is being cancelled. */
+  refusal: z.string().optional(),
 });
 
 export type Progress = z.infer<typeof progressSchema>;
@@ -22,13 +25,8 @@ export type Progress = z.infer<typeof progressSchema>;
 export const hostActionOf = ({ metadata }: KubeObject): HostAction | undefined =>
   HOST_ACTIONS.find((action) => action === metadata?.labels?.[RETIRE_LABEL]);
 
-export function progressOf({ metadata }: KubeObject): Progress | undefined {
-  try {
-    return progressSchema.parse(JSON.parse(metadata?.annotations?.[PROGRESS_ANNOTATION] ?? ""));
-  } catch {
-    return undefined;
-  }
-}
+export const progressOf = ({ metadata }: KubeObject): Progress | undefined =>
+  readJson(metadata?.annotations?.[PROGRESS_ANNOTATION] ?? "", progressSchema).value;
 
 const NAME = `retirements.${GROUP}`;
 const CLAIMS = "maintenanceclaims";

@@ -28,6 +28,9 @@ export const fleetVariables = {
   BASE_SPOTINST_URL: text,
   PROXY_URL: text,
   USER_ENV_CERTIFICATES: text,
+  POD_NAME: text,
+  POD_NAMESPACE: text,
+  POD_ID: text,
 };
 
 /** Credentials for a service that is not ours. They are never read, so they can never be sent elsewhere. */
@@ -39,6 +42,7 @@ export const arrangeFleet = (env: z.infer<z.ZodObject<typeof fleetVariables>>) =
   applyNamespaces: env.FLEET_APPLY_NAMESPACES ?? [],
   approvesByDefault: env.ENABLE_CSR_APPROVAL,
   isUpdateDisabled: env.DISABLE_AUTO_UPDATE,
+  pod: { name: env.POD_NAME, namespace: env.POD_NAMESPACE, uid: env.POD_ID },
   endpoint: {
     url: env.BASE_SPOTINST_URL,
     clusterIdentifier: env.CLUSTER_IDENTIFIER,

@@ -36,7 +36,9 @@ export const resultSchema = z.object({
 });
 
 export const updateSchema = z.object({
-  phase: z.enum(["Updating", "Updated", "RolledBack"]).describe("Where the latest update is."),
+  phase: z
+    .enum(["Updating", "Updated", "RolledBack", "Superseded"])
+    .describe("Where it is. Superseded: someone else changed the image meanwhile."),
   serial: z.int().meta({ format: "int64" }).describe("The bundle that asked for it."),
   image: z.string().describe("The image that was asked for."),
   previousImage: z.string().describe("The image that ran before."),

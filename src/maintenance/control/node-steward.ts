@@ -37,6 +37,7 @@ export class NodeSteward {
   readonly #notes = new Map<string, Notes>();
   /** Claims that we have removed, until the watch says so: the answer to that write does not. */
   readonly #ended = new Set<string>();
+  readonly #protections: ((labels: PodView["labels"]) => string | undefined)[] = [];
 
   constructor({ manager, namespace, username }: ModuleContext, caches: Caches, granter: Granter, counters: Counters) {
     this.#manager = manager;
@@ -51,6 +52,18 @@ export class NodeSteward {
       reconcile: (name, { signal }) => this.#pass(name, signal),
     });
     this.#watch();
+  }
+
+  protectPods(markOf: (labels: PodView["labels"]) => string | undefined): () => void {
+    this.#protections.push(markOf);
+    return () => {
+      for (const { spec } of this.#caches.claims.list()) this.#controller.enqueue(spec.nodeName);
+    };
+  }
+
+  #protected(pod: PodView): PodView {
+    const [protection] = pod.protection ? [] : this.#protections.flatMap((markOf) => markOf(pod.labels) ?? []);
+    return protection ? { ...pod, protection } : pod;
   }
 
   #watch(): void {
@@ -123,7 +136,7 @@ export class NodeSteward {
       grants,
       refusals,
       budgets: budgets.list(),
-      pods: freshPods ?? pods.by("node", name),
+      pods: (freshPods ?? pods.by("node", name)).map((pod) => this.#protected(pod)),
       podsAreFresh: freshPods !== undefined,
       isNew: node !== undefined && isNew(node),
       ownPod: this.#ownPod,

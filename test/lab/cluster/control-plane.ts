@@ -13,7 +13,7 @@ import { waitUntil } from "../../../src/sandbox/wait.ts";
 import { GATEWAY, KUBECONFIG, LAB } from "../layout.ts";
 
 const FOLDER = join(LAB, "control-plane");
-const SERVER = `https://${GATEWAY}:6443`;
+export const SERVER = `https://${GATEWAY}:6443`;
 
 const API_SERVER = [
   "--etcd-servers=unix://etcd-client:0",
@@ -28,6 +28,7 @@ const API_SERVER = [
   "--service-account-signing-key-file=accounts.key",
   "--authorization-mode=Node,RBAC",
   "--enable-admission-plugins=NodeRestriction,OwnerReferencesPermissionEnforcement",
+  "--enable-bootstrap-token-auth",
   "--allow-privileged",
   // It has no kube-proxy, so it must call a webhook at the address of a pod.
   "--enable-aggregator-routing",
@@ -40,6 +41,8 @@ const CONTROLLER_MANAGER = [
   "--use-service-account-credentials",
   "--service-account-private-key-file=accounts.key",
   "--root-ca-file=ca.crt",
+  "--cluster-signing-cert-file=ca.crt",
+  "--cluster-signing-key-file=ca.key",
   "--flex-volume-plugin-dir=flex",
 ];
 
@@ -52,6 +55,7 @@ export async function startControlPlane(authority: Authority) {
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const files = {
     "ca.crt": authority.cert,
+    "ca.key": authority.key,
     "api.crt": api.cert,
     "api.key": api.key,
     "accounts.key": privateKey.export({ type: "sec1", format: "pem" }),

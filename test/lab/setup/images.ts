@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
@@ -45,11 +46,26 @@ export async function buildImages(folder: string): Promise<void> {
     );
     await publish(target, `slipway/${target}`, `v${manifest.version}`);
   }
+  await publishNextEdition(join(folder, "slipway/operator"));
   for (const name of await readdir(installedFile("examples/packages"))) {
     await build(`package-${name}`, "--from=localhost/busybox", installedFile(`examples/packages/${name}`));
     await publish(`package-${name}`, `packages/${name}`, "1.0.0");
   }
   note(`built the images, on Node.js ${await outputOf([join(root, "usr/local/bin/node"), "--version"])}`);
+}
+
+/** The tag `next`, for the operator to update itself to: the same layers, with LAB_EDITION=next in the environment. */
+async function publishNextEdition(repository: string): Promise<void> {
+  const [current, next] = [join(repository, `v${manifest.version}`), join(repository, "next")];
+  const image = JSON.parse(await readFile(join(current, "manifest.json"), "utf8"));
+  const settings = JSON.parse(await readFile(join(current, image.config.digest.replace("sha256:", "")), "utf8"));
+  settings.config.Env.push("LAB_EDITION=next");
+  const blob = Buffer.from(JSON.stringify(settings));
+  const hash = createHash("sha256").update(blob).digest("hex");
+  const config = { ...image.config, digest: `sha256:${hash}`, size: blob.length };
+  await mkdir(next);
+  await writeFile(join(next, hash), blob);
+  await writeFile(join(next, "manifest.json"), JSON.stringify({ ...image, config }));
 }
 
 /** Flags that let the build reach npm as this machine does. Buildah passes proxy variables by itself. */

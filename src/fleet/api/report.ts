@@ -1,0 +1,75 @@
+import { GROUP } from "./duties.ts";
+
+/** Within a format, fields are only ever added. */
+export const REPORT_FORMAT = `${GROUP}/report/v1`;
+
+/** By resource name: `cpu` in cores, `memory` in bytes, `pods` and GPUs as counts. */
+export type Amounts = Record<string, number>;
+
+export type Use = { capacity: number; allocatable: number; requested: number; used?: number };
+
+export type NodeReport = {
+  name: string;
+  ready: boolean;
+  cordoned: boolean;
+  kubeletVersion?: string;
+  architecture?: string;
+  zone?: string;
+  instanceType?: string;
+  gpuProduct?: string;
+  resources: Record<string, Use>;
+};
+
+type Named = { namespace: string; name: string };
+
+export type WorkloadReport = Named & {
+  kind: string;
+  desired?: number;
+  ready: number;
+  images: string[];
+  requestsPerPod: Amounts;
+};
+
+export type VolumeReport = {
+  name?: string;
+  claim?: string;
+  phase?: string;
+  storageClass?: string;
+  bytes: number;
+  isLocal: boolean;
+};
+
+export type BudgetReport = Named & {
+  reason: "NoDisruptionAllowed" | "Overlaps";
+  healthyPods: number;
+  requiredPods: number;
+  nodes: string[];
+};
+
+export type AutoscalerReport = Named & { target: string; min: number; max: number; current: number; desired: number };
+
+export type SparkReport = Named & {
+  kind: string;
+  state?: string;
+  sparkVersion?: string;
+  driverPod?: string;
+  runningExecutors: number;
+};
+
+export type GpuReport = Use & { resource: string; product?: string; nodes: number };
+
+export type Report = {
+  format: typeof REPORT_FORMAT;
+  cluster?: string;
+  generatedAt: string;
+  totals: { nodes: number; readyNodes: number; unscheduledPods: number; resources: Record<string, Use> };
+  nodes: NodeReport[];
+  gpus: GpuReport[];
+  workloads: WorkloadReport[];
+  volumes: VolumeReport[];
+  blockingBudgets: BudgetReport[];
+  autoscalers: AutoscalerReport[];
+  sparkApplications: SparkReport[];
+  /** The kinds that could not be read, and so are missing above. */
+  omitted: { kind: string; reason: string }[];
+};

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { ApiError, ignoring } from "../../kube/errors.ts";
+import type { BundleObject } from "../api/bundle.ts";
+import { bundleKinds, JOURNALS } from "../api/rights.ts";
+import { type ApplyRules, type ApplyStep, type Entry, entrySchema, isFromBundle, planApply } from "../plan/apply.ts";
+import { unwell, well } from "../plan/duties.ts";
+import type { DutyContext } from "./duty.ts";
+import { openJournal } from "./journal.ts";
+import { fetchBundle, periodically } from "./remote.ts";
+
+const MAX_MESSAGE_LENGTH = 256;
+
+export function start(context: DutyContext): void {
+  const { manager, spec, served, namespace } = context;
+  const { client } = manager;
+  const rules: ApplyRules = {
+    allowedNamespaces: spec.apply?.allowedNamespaces ?? [],
+    ownNamespace: namespace,
+    kinds: bundleKinds(served.spark && spec.spark?.enabled === true),
+    prune: spec.apply?.prune ?? true,
+  };
+
+  /** Returns nothing for an object that is someone else's, and was to be pruned. */
+  async function carryOut(
+    step: Exclude<ApplyStep, { do: "nothing" }>,
+    serial: number,
+    signal: AbortSignal,
+  ): Promise<Entry | undefined> {
+    const { entry, target } = step;
+    const { object } = entry;
+    const present = await client.find(target.resource, target, { signal });
+    const isForeign = present !== undefined && !isFromBundle(present);
+    if (step.do === "prune") {
+      const options = { uid: present?.metadata.uid, propagationPolicy: "Background", signal } as const;
+      if (isForeign) return undefined;
+      if (present) await client.delete(target.resource, target, options).catch(ignoring(404));
+      return { object, isOurs: false, result: "Pruned", serial };
+    }
+    if (isForeign) return { ...entry, result: "Failed", message: "It exists, and no bundle made it" };
+    if (present?.metadata.deletionTimestamp) return { ...entry, result: "Failed", message: "It is being deleted" };
+    await client.apply(target.resource, step.object, { signal });
+    return { object, isOurs: true, result: "Applied", serial, digest: step.digest };
+  }
+
+  async function apply(serial: number, objects: BundleObject[], signal: AbortSignal): Promise<Entry[]> {
+    const journal = await openJournal(context, JOURNALS.apply, z.array(entrySchema), signal);
+    const steps = planApply({ serial, objects }, journal.value ?? [], rules);
+    await journal.save(steps.map(({ entry }) => entry));
+    const entries: Entry[] = [];
+    let isWhole = true;
+    for (const step of steps) {
+      // What is pruned may be what a failed object was to replace.
+      if (step.do === "nothing" || (step.do === "prune" && !isWhole)) {
+        entries.push(step.entry);
+        continue;
+      }
+      const entry = await carryOut(step, serial, signal).catch((error): Entry | undefined => {
+        if (!(error instanceof ApiError)) throw error;
+        // In a namespace that was never granted, nothing was made either.
+        if (step.do === "prune" && error.code === 403 && step.entry.serial === undefined) return undefined;
+        return { ...step.entry, result: "Failed", message: causeOf(error) };
+      });
+      if (!entry) continue;
+      if (step.do === "apply" && entry.result === "Failed") isWhole = false;
+      context.count(entry.result);
+      entries.push(entry);
+    }
+    await journal.save(entries);
+    return entries;
+  }
+
+  const reconcile = periodically(context, spec.bundle?.interval ?? "", async (signal) => {
+    const { serial, objects } = await fetchBundle(context, signal);
+    if (!objects) return context.say(well("NoObjects", `Bundle ${serial} says nothing about workloads`));
+    const results = (await apply(serial, objects, signal)).map(({ object, result, message }) => ({
+      object,
+      result,
+      message,
+    }));
+    const bad = results.find(({ result }) => result === "Failed" || result === "Refused");
+    const standing = bad
+      ? unwell("Incomplete", `${bad.object}: ${bad.message}`)
+      : well("Applied", `Bundle ${serial} is applied`);
+    context.say(standing, { applied: { serial, results } });
+  });
+  manager.controller({ name: "fleet-apply", reconcile }).enqueue("bundle");
+}
+
+/** The API server quotes what it refuses, which can be a whole pod with its variables. Only the fields are kept. */
+function causeOf({ code, causes, message }: ApiError): string {
+  const fields = causes.map(
+    ({ field, message: text = "" }) => `${field}: ${text.replace(/^Invalid value: .*: /s, "").split("\n")[0]}`,
+  );
+  const text = code === 422 && fields.length > 0 ? fields.join("; ") : message.replace(/^\S+ \S+: /, "");
+  return text.slice(0, MAX_MESSAGE_LENGTH);
+}

@@ -1,0 +1,130 @@
+import type { DiscoveredMachine } from "../../discovery/api/machine.ts";
+import { keyOf } from "../../kube/api/objects.ts";
+import { detachRequest, isPaused, rebootRequest } from "../../metal/api/annotations.ts";
+import { nodeNamesOf } from "../../metal/api/binding.ts";
+import { addressesOf, confirmedOffSince, isDeprovisioned, provisioningOf, waitOf } from "../../metal/api/facts.ts";
+import type { StoredHost } from "../../metal/api/host.ts";
+import { isSteady, stateOf } from "../../metal/api/states.ts";
+import { parseIp } from "../api/addresses.ts";
+
+/** What is known of a machine from anywhere but its Node, which a kubelet can write. */
+export type MachineRecord = {
+  /** For people, such as `BareMetalHost rack1/gpu-07`. */
+  readonly title: string;
+  /** The names that its Node may have, the likeliest first. None, if the record is not to be trusted. */
+  readonly nodeNames: readonly string[];
+  /** The one of them that a person gave it, rather than the machine itself. */
+  readonly givenName: string | undefined;
+  readonly dnsNames: readonly string[];
+  /** As `ipKey` gives them. */
+  readonly ips: readonly string[];
+  /** When the installation that it has, or is getting, began. */
+  readonly provisionedFrom: string | undefined;
+};
+
+export type HostRecord = MachineRecord & {
+  readonly key: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly resourceVersion: string;
+  readonly wantsPower: boolean;
+  readonly wantsImage: boolean;
+  /** Its BMC answers, and says so. */
+  readonly isOff: boolean;
+  readonly isOn: boolean;
+  readonly offSince: string | undefined;
+  readonly isEmpty: boolean;
+  readonly deprovisionedAt: string | undefined;
+  /** Someone has switched it off for a reboot or to fence it. */
+  readonly isHeld: boolean;
+  /** Paused or detached: nothing acts on the record, and its deletion does nothing to the machine. */
+  readonly isUnmanaged: boolean;
+  readonly isExternal: boolean;
+  readonly mayPowerOff: boolean;
+  readonly waitingFor: string | undefined;
+};
+
+/** The same for every spelling of an address. */
+export const ipKey = (text: string): string | undefined => parseIp(text)?.toString(16);
+
+const ipKeys = (addresses: readonly string[]) => addresses.flatMap((address) => ipKey(address) ?? []);
+
+export type HostReading = {
+  readonly namespaces: readonly string[];
+  /** Another operator keeps the hosts, and does not record since when one has been off. */
+  readonly isForeign: boolean;
+};
+
+export function viewHost(host: StoredHost, { namespaces, isForeign }: HostReading): HostRecord {
+  const { metadata, spec, status } = host;
+  const nodeNames = nodeNamesOf(host, namespaces);
+  const { ips, hostname } = addressesOf(host);
+  const isUnmanaged = isPaused(host) || detachRequest(host) !== undefined;
+  return {
+    title: `BareMetalHost ${keyOf(metadata)}`,
+    nodeNames,
+    givenName: nodeNames[0],
+    dnsNames: nodeNames.length > 0 ? [...nodeNames, ...(hostname ? [hostname.toLowerCase()] : [])] : [],
+    ips: nodeNames.length > 0 ? ipKeys(ips) : [],
+    provisionedFrom: metadata.deletionTimestamp ? undefined : provisioningOf(host)?.startedAt,
+    key: keyOf(metadata),
+    namespace: metadata.namespace ?? "",
+    name: metadata.name,
+    resourceVersion: metadata.resourceVersion,
+    wantsPower: spec.online,
+    wantsImage: Boolean(spec.image ?? spec.customDeploy),
+    ...powerOf(host, isUnmanaged, isForeign),
+    isEmpty: stateOf(host) === "available",
+    deprovisionedAt: (isDeprovisioned(host) && status?.operationHistory?.deprovision?.end) || undefined,
+    isHeld: rebootRequest(host, true) !== undefined,
+    isUnmanaged,
+    isExternal: spec.externallyProvisioned === true,
+    mayPowerOff: !spec.disablePowerOff,
+    waitingFor: status?.errorMessage || waitOf(host)?.message,
+  };
+}
+
+function powerOf(host: StoredHost, isUnmanaged: boolean, isForeign: boolean) {
+  const { status } = host;
+  const isPolled = !isUnmanaged && status?.operationalStatus === "OK" && !status.errorType && isSteady(stateOf(host));
+  const offSince = confirmedOffSince(host);
+  return {
+    isOff: !status?.errorType && (offSince !== undefined || (isForeign && isPolled && !status.poweredOn)),
+    isOn: isPolled && status.poweredOn,
+    offSince,
+  };
+}
+
+/** An Agent counts once a person has approved it, unless a BareMetalHost is the record of the same machine. */
+export function viewAgent(machine: DiscoveredMachine, namespaces: readonly string[]): MachineRecord {
+  const { approved, host, hostname, installation } = machine;
+  const counts = approved && !host && hostname && namespaces.includes(machine.namespace);
+  const names = counts ? [hostname.toLowerCase()] : [];
+  const provisionedFrom = installation?.phase === "Failed" ? undefined : installation?.startedAt;
+  return {
+    title: `Agent ${keyOf(machine)}`,
+    nodeNames: names,
+    givenName: provisionedFrom && names[0],
+    dnsNames: names,
+    ips: counts ? ipKeys(machine.addresses) : [],
+    provisionedFrom,
+  };
+}
+
+export type Binding<R> = { readonly record?: R | undefined; readonly conflict?: string };
+
+/** The one machine that is this Node, of the records that bear its name. Where two could be, neither is. */
+export function bind<R extends MachineRecord>(
+  nodeName: string,
+  records: readonly R[],
+  isNode: (name: string) => boolean,
+): Binding<R> {
+  const fitting = records.filter(
+    ({ nodeNames }) => nodeNames.find((name) => name === nodeName || isNode(name)) === nodeName,
+  );
+  const named = fitting.filter(({ givenName }) => givenName === nodeName);
+  const best = named.length > 0 ? named : fitting;
+  if (best.length <= 1) return { record: best[0] };
+  const [first, second] = best.map(({ title }) => title).toSorted();
+  return { conflict: `${first} and ${second} both claim to be node ${nodeName}` };
+}
