@@ -4999,6 +4999,14 @@ spec:
             spec:
               type: object
               properties:
+                hostNamespaces:
+                  description: Where the BareMetalHosts and Agents that vouch for nodes are. By default, METAL_NODE_NAMESPACES.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                 csrApproval:
                   description: Approval of the kubelets' client and serving certificates.
                   type: object
@@ -5475,7 +5483,8 @@ spec:
                         - Updating
                         - Updated
                         - RolledBack
-                      description: Where the latest update is.
+                        - Superseded
+                      description: "Where it is. Superseded: someone else changed the image meanwhile."
                     serial:
                       type: integer
                       format: int64
