@@ -3,12 +3,38 @@ import { execFile } from "node:child_process";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
+import { describeError } from "../../../../src/kube/errors.ts";
+import { parseState } from "../../../../src/network/api/state/parse.ts";
+import { connectHostNetwork } from "../../../../src/network/drivers/connect.ts";
+import type { HostNetwork, HostNetworkOptions } from "../../../../src/network/drivers/host-network.ts";
 
-export type GuestRequest = { verb: "run"; script: string };
+export type DriverOptions = Partial<HostNetworkOptions>;
 
-const shell = async (script: string) => (await promisify(execFile)("sh", ["-ec", script])).stdout;
+export type GuestRequest =
+  | { verb: "run"; script: string }
+  | { verb: "read" | "recover"; options: DriverOptions }
+  | { verb: "apply"; options: DriverOptions; desired: unknown; probe?: string };
 
-const answer = (request: GuestRequest): Promise<unknown> => shell(request.script);
+const shell = async (script: string, signal?: AbortSignal) =>
+  (await promisify(execFile)("sh", ["-ec", script], { signal })).stdout;
+
+function drive(network: HostNetwork, request: Exclude<GuestRequest, { verb: "run" }>): Promise<unknown> {
+  if (request.verb !== "apply") return network[request.verb]();
+  const { desired, probe } = request;
+  return network.apply(parseState(desired), {
+    probe: probe ? async (_, signal) => void (await shell(probe, signal)) : undefined,
+  });
+}
+
+async function answer(request: GuestRequest): Promise<unknown> {
+  if (request.verb === "run") return shell(request.script);
+  const network = connectHostNetwork({ hostRoot: "/", ...request.options });
+  try {
+    return await drive(network, request);
+  } finally {
+    network.close();
+  }
+}
 
 const [, , place = ""] = process.argv;
 createServer((request, response) => {
@@ -16,7 +42,7 @@ createServer((request, response) => {
     .then((body) => answer(body as GuestRequest))
     .then(
       (value) => ({ value }),
-      (error: Error) => ({ error: error.message }),
+      (error: unknown) => ({ error: describeError(error) }),
     )
     .then((result) => response.end(JSON.stringify(result)));
 }).listen(place.startsWith("/") ? { path: place } : { host: place, port: 80 }, () => console.log("listening"));

@@ -1,0 +1,83 @@
+import { refusal, StateError } from "../api/state/errors.ts";
+import type { NetworkState } from "../api/state/schema.ts";
+import { planState } from "../plan/state/plan.ts";
+import { revertState } from "../plan/state/revert.ts";
+import { Bus } from "./bus.ts";
+import { describeHost } from "./describe.ts";
+import { Host } from "./host.ts";
+import {
+  type Applied,
+  type ApplyOptions,
+  type HostNetwork,
+  type HostNetworkOptions,
+  RollbackError,
+} from "./host-network.ts";
+import { Journal } from "./journal.ts";
+import { NetworkManager } from "./nm/client.ts";
+import { hasOvs } from "./ovs.ts";
+import { takeSnapshot } from "./snapshot.ts";
+import { type Machinery, Transaction } from "./transaction.ts";
+import { workFor } from "./work.ts";
+
+/** The first with profiles for the loopback, and with a Reapply that spares others' addresses. */
+const OLDEST_VERSION = "1.42";
+
+async function recover({ host, nm }: Machinery): Promise<boolean> {
+  const journals = await Journal.leftBehind(host);
+  const wasOpen = journals.some((journal) => journal.isOpen);
+  if (wasOpen) for (const checkpoint of await nm.checkpoints()) await nm.rollBack(checkpoint);
+  for (const journal of journals) {
+    await journal.undo().catch((cause: unknown) => {
+      throw new RollbackError("could not undo an interrupted change", { cause });
+    });
+  }
+  return wasOpen;
+}
+
+async function requireBackends({ host, nm }: Machinery, target: NetworkState): Promise<void> {
+  const version = await nm.version();
+  if (version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0)
+    throw new StateError("DependencyError", `NetworkManager ${version} is older than ${OLDEST_VERSION}`);
+  if (target.interfaces?.some(({ type }) => type === "ovs-bridge") && !hasOvs(host))
+    throw new StateError("DependencyError", "Open vSwitch is not running on the host");
+}
+
+async function apply(on: Machinery, desired: NetworkState, options: ApplyOptions, isRetry = false): Promise<Applied> {
+  await recover(on);
+  const snapshot = await takeSnapshot(on.host, on.nm);
+  const live = describeHost(snapshot);
+  const plan = planState(desired, live);
+  if (plan.faults.length > 0) throw refusal(plan.faults);
+  if (plan.changes.length === 0) return { changes: [], revert: {} };
+  await requireBackends(on, plan.target);
+
+  // NetworkManager allows one at a time, and what was just read may be its unproven change.
+  const [leftover] = isRetry ? [] : await on.nm.checkpoints();
+  if (leftover) return on.nm.rollBack(leftover).then(() => apply(on, desired, options, true));
+
+  const work = workFor(snapshot, live, plan);
+  const revert = revertState(desired, live);
+  await options.beforeChange?.(revert);
+  options.signal?.throwIfAborted();
+  await new Transaction(on, { snapshot, live, plan, work }).run(desired, revert, options);
+  return { changes: plan.changes, revert };
+}
+
+/** Touches nothing until it is used. */
+export function connectHostNetwork({
+  hostRoot,
+  checkpointSeconds = 60,
+  activationSeconds = 60,
+}: HostNetworkOptions): HostNetwork {
+  const host = new Host(hostRoot);
+  const bus = new Bus(host.path("/run/dbus/system_bus_socket"));
+  const nm = new NetworkManager(bus);
+  const on = { host, bus, nm, checkpointSeconds, activationSeconds };
+  return {
+    read: async () => describeHost(await takeSnapshot(host, nm)),
+    version: () => nm.version(),
+    apply: (desired, options = {}) => apply(on, desired, options),
+    recover: () => recover(on),
+    close: () => bus.close(),
+  };
+}

@@ -1,0 +1,192 @@
+import { isSameJson } from "../../kube/api/equal.ts";
+import { FAMILIES, type Family, familyOf } from "../api/state/addresses.ts";
+import { StateError } from "../api/state/errors.ts";
+import { isDynamic, linkKey, portsOf } from "../api/state/links.ts";
+import type { Link, Route, RouteRule } from "../api/state/schema.ts";
+import { mergeLink } from "../plan/state/merge-link.ts";
+import { dnsOf, type LinkEdit, type Plan } from "../plan/state/plan.ts";
+import {
+  DEFAULT_ROUTE,
+  dnsIn,
+  gatewayToRoute,
+  hasFamily,
+  holdsRoute,
+  isRouteEntry,
+  readRule,
+  routeEntry,
+  ruleEntry,
+  rulesIn,
+} from "./nm/ip.ts";
+import { newProfile, ownCopy, portEntry, writeLink, writeMembership } from "./nm/link-profile.ts";
+import type { Entry, Settings } from "./nm/settings.ts";
+import { activeSettings, isBound, type Snapshot } from "./snapshot.ts";
+
+const LOOPBACK = "lo";
+/** Ahead of what DHCP gives, which has 100. */
+const DNS_PRIORITY = 40;
+
+/** The profiles that a plan needs, edited in this process only. */
+class Drafts {
+  readonly edited = new Map<string, Settings>();
+  readonly links: ReadonlyMap<string, Link>;
+  readonly #snapshot: Snapshot;
+
+  constructor(snapshot: Snapshot, plan: Plan) {
+    this.#snapshot = snapshot;
+    this.links = new Map(plan.target.interfaces?.map((link) => [linkKey(link), link]));
+  }
+
+  controllerOf({ controller }: Link): Link | undefined {
+    return controller
+      ? (this.links.get(linkKey({ name: controller, type: "ovs-bridge" })) ?? this.links.get(controller))
+      : undefined;
+  }
+
+  edit(name: string): Settings {
+    const link = this.links.get(name) ?? { name };
+    const [stored] = this.#snapshot.profiles.get(name) ?? [];
+    const settings =
+      this.edited.get(name) ??
+      (stored && (isBound(stored) ? stored.settings.copy() : ownCopy(stored.settings, name))) ??
+      newProfile(link, this.controllerOf(link));
+    this.edited.set(name, settings);
+    return settings;
+  }
+
+  /** The profiles that will be active, by link. */
+  active(): Map<string, Settings> {
+    return new Map(
+      [...activeSettings(this.#snapshot), ...this.edited].filter(([name]) => this.links.get(name)?.state === "up"),
+    );
+  }
+}
+
+function draftLink(drafts: Drafts, edit: LinkEdit): void {
+  const { before, after, wanted } = edit;
+  if (!after || wanted.state === "absent" || after.patch) return;
+  if (after.type === "ovs-bridge") return;
+  const settings = drafts.edit(after.name);
+  writeLink(settings, edit, after.state === "down" ? mergeLink(before, { ...wanted, state: "up" }) : after);
+  if (wanted.controller !== undefined || before?.state === "ignore")
+    writeMembership(settings, after.name, drafts.controllerOf(after));
+  // A bridge's or bond's settings for a port are in the port's profile.
+  for (const port of portsOf(after) ?? []) {
+    const isOurs = (drafts.links.get(port)?.state ?? "ignore") !== "ignore";
+    if (isOurs && !isSameJson(portEntry(before, port), portEntry(after, port)))
+      writeMembership(drafts.edit(port), port, after);
+  }
+}
+
+function editList(
+  drafts: Drafts,
+  name: string,
+  family: Family,
+  key: string,
+  edit: (entries: Entry[]) => Entry[],
+): void {
+  const settings = drafts.edit(name);
+  gatewayToRoute(settings, family);
+  settings.set(family, key, "aa{sv}", edit(settings.list(family, key)));
+}
+
+function draftRoutes(drafts: Drafts, plan: Plan): void {
+  const linkOf = (route: Route) => route["next-hop-interface"] ?? LOOPBACK;
+  const isAdopted = (route: Route) =>
+    plan.links.some(({ before }) => before?.state === "ignore" && before.name === linkOf(route));
+  const added = new Set([...plan.routes.added, ...(plan.target.routes?.config?.filter(isAdopted) ?? [])]);
+  const without = (route: Route) => (entries: Entry[]) => entries.filter((fields) => !isRouteEntry(fields, route));
+  for (const route of plan.routes.removed) {
+    const family = familyOf(route.destination ?? "");
+    // A link that goes down keeps its routes for when it comes back. One without a link may be in any profile.
+    const holders = [...drafts.active()].filter(
+      ([name, settings]) => (route["route-type"] || name === linkOf(route)) && holdsRoute(settings, route),
+    );
+    for (const [name] of holders) editList(drafts, name, family, "route-data", without(route));
+  }
+  for (const route of added)
+    editList(drafts, linkOf(route), familyOf(route.destination ?? ""), "route-data", (entries) => [
+      ...without(route)(entries),
+      routeEntry(route),
+    ]);
+}
+
+/** Rules go in the loopback's profile, so that they outlast any link. So do those whose own link goes. */
+function draftRules(drafts: Drafts, snapshot: Snapshot, plan: Plan): void {
+  const isIn = (rules: readonly RouteRule[], rule: RouteRule) => rules.some((other) => isSameJson(other, rule));
+  for (const [name, settings] of drafts.active()) {
+    for (const { family = "ipv4" } of rulesIn(settings).filter((rule) => isIn(plan.rules.removed, rule)))
+      editList(drafts, name, family, "routing-rules", (entries) =>
+        entries.filter((fields) => !isIn(plan.rules.removed, readRule(fields))),
+      );
+  }
+  const held = [...activeSettings(snapshot).values()]
+    .flatMap(rulesIn)
+    .filter((rule) => isIn(plan.target["route-rules"]?.config ?? [], rule));
+  const stillHeld = [...drafts.active().values()].flatMap(rulesIn);
+  for (const rule of [...plan.rules.added, ...held.filter((one) => !isIn(stillHeld, one))])
+    editList(drafts, LOOPBACK, rule.family ?? "ipv4", "routing-rules", (entries) => [
+      ...entries.filter((fields) => !isSameJson(readRule(fields), rule)),
+      ruleEntry(rule),
+    ]);
+}
+
+/** systemd-resolved takes no servers from the loopback, so a link that routes is better. */
+function dnsHolder(drafts: Drafts, plan: Plan, family: Family): string {
+  const routes = [...(plan.target.routes?.config ?? []), ...(plan.target.routes?.running ?? [])];
+  const score = (name: string) => {
+    const ip = drafts.links.get(name)?.[family];
+    const isDefault = routes.some(
+      (route) => route.destination === DEFAULT_ROUTE[family] && route["next-hop-interface"] === name,
+    );
+    return 4 * Number(isDefault) + 2 * Number(isDynamic(ip)) + Number(Boolean(ip?.address?.length));
+  };
+  const able = [...drafts.active()]
+    .filter(([name, settings]) => name !== LOOPBACK && hasFamily(settings, family))
+    .map(([name]) => name);
+  return able.sort((a, b) => score(b) - score(a))[0] ?? LOOPBACK;
+}
+
+/** DNS is kept in profiles, since a checkpoint does not cover NetworkManager's global DNS. */
+function draftDns(drafts: Drafts, plan: Plan): void {
+  const dns = dnsOf(plan.target);
+  if (isSameJson(dnsIn(drafts.active()), dns)) return;
+  const keys = ["dns-data", "dns-search", "dns-options", "dns-priority"];
+  for (const [name, settings] of drafts.active())
+    for (const family of FAMILIES)
+      if (keys.slice(0, 3).some((key) => settings.list(family, key).length > 0))
+        for (const key of keys) drafts.edit(name).set(family, key, "", undefined);
+
+  const families = [...new Set(dns.server.map(familyOf))];
+  const hasOnlyIpv6 = dnsHolder(drafts, plan, "ipv4") === LOOPBACK && dnsHolder(drafts, plan, "ipv6") !== LOOPBACK;
+  if (families.length === 0 && dns.search.length + dns.options.length > 0) families.push(hasOnlyIpv6 ? "ipv6" : "ipv4");
+  for (const [index, family] of families.entries()) {
+    const servers = dns.server.filter((server) => familyOf(server) === family).map((server) => server.split("%"));
+    const scopes = [...new Set(servers.flatMap(([, scope]) => scope ?? []))];
+    if (scopes.length > 1)
+      throw new StateError(
+        "NotSupportedError",
+        "dns-resolver.config.server: link-local servers on several interfaces are not supported",
+      );
+    const settings = drafts.edit(scopes[0] ?? dnsHolder(drafts, plan, family));
+    settings.set(
+      family,
+      "dns-data",
+      "as",
+      servers.map(([address]) => address),
+    );
+    settings.set(family, "dns-priority", "i", DNS_PRIORITY + index);
+    if (index > 0) continue;
+    settings.set(family, "dns-search", "as", dns.search);
+    settings.set(family, "dns-options", "as", dns.options.length > 0 ? dns.options : undefined);
+  }
+}
+
+/** The new settings of every profile that the plan changes or adds, by link. */
+export function draftProfiles(snapshot: Snapshot, plan: Plan): ReadonlyMap<string, Settings> {
+  const drafts = new Drafts(snapshot, plan);
+  for (const edit of plan.links) draftLink(drafts, edit);
+  draftRoutes(drafts, plan);
+  draftRules(drafts, snapshot, plan);
+  draftDns(drafts, plan);
+  return drafts.edited;
+}

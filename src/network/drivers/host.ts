@@ -1,0 +1,79 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join, resolve } from "node:path";
+import { StateError } from "../api/state/errors.ts";
+
+export type Command = readonly string[];
+
+export const HOST_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+const ENV = { PATH: HOST_PATH, LC_ALL: "C" };
+/** About 400,000 routes. */
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+/** Only there to bound a hang. */
+const MAX_RUN_MS = 15 * 60_000;
+const NOT_FOUND = 127;
+
+const quote = (word: string): string => (/^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+/** The command as a line of a shell script. */
+export const shellLine = (command: Command): string => command.map(quote).join(" ");
+
+/** Runs the host's own programs, which match its kernel and its daemons. */
+export class Host {
+  readonly #root: string;
+
+  constructor(root: string) {
+    this.#root = resolve(root);
+  }
+
+  /** Where this process finds a file of the host. */
+  path(hostPath: string): string {
+    return join(this.#root, hostPath);
+  }
+
+  run(command: Command): Promise<string> {
+    const [program = "", ...args] = this.#entering(command);
+    return new Promise((done, fail) => {
+      execFile(
+        program,
+        args,
+        { env: ENV, maxBuffer: MAX_OUTPUT_BYTES, timeout: MAX_RUN_MS },
+        (error, stdout, stderr) => {
+          if (!error) return done(stdout);
+          const cause = stderr.trim() || error.message;
+          const isMissing = error.code === "ENOENT" || error.code === NOT_FOUND;
+          fail(
+            isMissing
+              ? new StateError("DependencyError", `the host lacks a program: ${cause}`)
+              : new Error(`${command[0]} failed: ${cause}`),
+          );
+        },
+      );
+    });
+  }
+
+  async json<T>(command: Command): Promise<T> {
+    return JSON.parse(await this.run(command)) as T;
+  }
+
+  /** Runs every command, whether or not the ones before it succeed. */
+  async attempt(lines: readonly string[]): Promise<void> {
+    if (lines.length === 0) return;
+    const [program = "", ...args] = this.#entering(["sh"]);
+    const shell = spawn(program, args, { env: ENV, stdio: ["pipe", "ignore", "ignore"], timeout: MAX_RUN_MS });
+    shell.stdin.on("error", () => {}).end(`${lines.join("\n")}\n`);
+    await once(shell, "close");
+  }
+
+  /** Starts a program in a session of its own, which outlives this process. */
+  async detach(command: Command): Promise<void> {
+    const [program = "", ...args] = this.#entering(command);
+    const child = spawn(program, args, { env: ENV, cwd: "/", detached: true, stdio: "ignore" });
+    await once(child, "spawn");
+    child.unref();
+  }
+
+  #entering(command: Command): Command {
+    return this.#root === "/" ? command : ["chroot", this.#root, ...command];
+  }
+}

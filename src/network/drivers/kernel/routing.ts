@@ -1,0 +1,129 @@
+import { ADDRESS_BITS, type Family, familyOf, normalPrefix } from "../../api/state/addresses.ts";
+import type { Route, RouteRule } from "../../api/state/schema.ts";
+import { normalRoute, normalRule } from "../../plan/state/routing.ts";
+import type { Command, Host } from "../host.ts";
+
+/** The kernel numbers a route's type and a rule's action alike. */
+export const RULE_ACTIONS = { blackhole: 6, unreachable: 7, prohibit: 8 } as const;
+const UNICAST = 1;
+export const PROTOCOL = { kernel: 2, boot: 3, static: 4, ra: 9, dhcp: 16 } as const;
+
+const actionOf = (code: string | undefined) =>
+  (["blackhole", "unreachable", "prohibit"] as const).find((action) => RULE_ACTIONS[action] === Number(code));
+
+type Hop = { gateway?: string; dev?: string; weight?: number };
+type IpRoute = Hop & {
+  type: string;
+  dst: string;
+  table: string;
+  protocol: string;
+  prefsrc?: string;
+  metric?: number;
+  metrics?: { cwnd?: number }[];
+  nexthops?: Hop[];
+};
+
+export type KernelRoute = { readonly route: Route; readonly protocol: number };
+
+export const isConfigured = ({ protocol }: KernelRoute): boolean =>
+  protocol === PROTOCOL.boot || protocol === PROTOCOL.static;
+
+function toRoutes(row: IpRoute, family: Family): KernelRoute[] {
+  const protocol = Number(row.protocol);
+  const isStatic = protocol === PROTOCOL.boot || protocol === PROTOCOL.static;
+  const type = actionOf(row.type);
+  if (!(isStatic || protocol === PROTOCOL.dhcp || protocol === PROTOCOL.ra) || (!type && Number(row.type) !== UNICAST))
+    return [];
+  return (row.nexthops ?? [row]).map((hop) => ({
+    protocol,
+    route: normalRoute({
+      destination: normalPrefix(row.dst === "default" ? `${family === "ipv4" ? "0.0.0.0" : "::"}/0` : row.dst),
+      "next-hop-interface": hop.dev,
+      "next-hop-address": hop.gateway,
+      metric: row.metric ?? 0,
+      "table-id": Number(row.table),
+      weight: family === "ipv4" ? hop.weight : undefined,
+      "route-type": type,
+      // A lease's source goes with the lease, and must not be captured into a static route.
+      source: isStatic ? row.prefsrc : undefined,
+      cwnd: row.metrics?.find(({ cwnd }) => cwnd)?.cwnd,
+    }),
+  }));
+}
+
+const ip = (family: Family | undefined, ...words: string[]): Command => [
+  "ip",
+  family === "ipv6" ? "-6" : "-4",
+  ...words,
+];
+const list = (family: Family, ...what: string[]): Command => ip(family, "-json", "-details", "-Numeric", ...what);
+
+/** Without those of the kernel and of routing daemons. */
+export async function readRoutes(host: Host, family: Family): Promise<KernelRoute[]> {
+  return (await host.json<IpRoute[]>(list(family, "route", "show", "table", "all"))).flatMap((row) =>
+    toRoutes(row, family),
+  );
+}
+
+type IpRule = Partial<
+  Record<"src" | "dst" | "table" | "protocol" | "fwmark" | "fwmask" | "iif" | "action", string> &
+    Record<"priority" | "srclen" | "dstlen" | "suppress_prefixlen", number>
+>;
+
+const EXPRESSIBLE =
+  /^(priority|src|srclen|dst|dstlen|table|protocol|fwmark|fwmask|iif|iif_detached|action|suppress_prefixlen)$/;
+
+/** Without the kernel's own, and those that select by something the state language cannot say. */
+export async function readRules(host: Host, family: Family): Promise<RouteRule[]> {
+  const prefix = (address: string | undefined, length: number = ADDRESS_BITS[family]) =>
+    address && normalPrefix(`${address}/${length}`);
+  const isOurs = (row: IpRule) =>
+    Number(row.protocol) !== PROTOCOL.kernel &&
+    (row.table ?? actionOf(row.action)) &&
+    Object.keys(row).every((key) => EXPRESSIBLE.test(key));
+  const rows = await host.json<IpRule[]>(list(family, "rule", "show"));
+  return rows.filter(isOurs).map((row) =>
+    normalRule({
+      family,
+      priority: row.priority,
+      "ip-from": prefix(row.src, row.srclen),
+      "ip-to": prefix(row.dst, row.dstlen),
+      "route-table": Number(row.table ?? 0),
+      fwmark: Number(row.fwmark ?? 0),
+      fwmask: Number(row.fwmask ?? 0),
+      iif: row.iif,
+      action: actionOf(row.action),
+      "suppress-prefix-length": row.suppress_prefixlen,
+    }),
+  );
+}
+
+const pairs = (options: Record<string, string | number | undefined>) =>
+  Object.entries(options).flatMap(([key, value]) => (value === undefined ? [] : [key, String(value)]));
+
+export const routeCommand = (verb: "append" | "delete", { route, protocol }: KernelRoute): Command => [
+  ...ip(familyOf(route.destination ?? ""), "route", verb, route["route-type"] ?? "unicast", route.destination ?? ""),
+  ...pairs({
+    via: route["next-hop-address"],
+    dev: route["next-hop-interface"],
+    table: route["table-id"],
+    metric: route.metric,
+    src: route.source,
+    protocol,
+  }),
+  ...(route.cwnd ? ["cwnd", "lock", String(route.cwnd)] : []),
+];
+
+export const ruleCommand = (verb: "add" | "delete", rule: RouteRule): Command => [
+  ...ip(rule.family, "rule", verb),
+  ...pairs({
+    priority: rule.priority,
+    from: rule["ip-from"],
+    to: rule["ip-to"],
+    fwmark: rule.fwmask ? `${rule.fwmark ?? 0}/${rule.fwmask}` : rule.fwmark,
+    iif: rule.iif,
+    table: rule["route-table"],
+    type: rule.action,
+    suppress_prefixlength: rule["suppress-prefix-length"],
+  }),
+];

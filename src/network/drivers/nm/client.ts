@@ -1,0 +1,251 @@
+import { Variant } from "@jellybrick/dbus-next";
+import { StateError } from "../../api/state/errors.ts";
+import { type Bus, isRefusal } from "../bus.ts";
+import { type Entry, plain, Settings } from "./settings.ts";
+
+const NM = "org.freedesktop.NetworkManager";
+const ROOT = "/org/freedesktop/NetworkManager";
+const SETTINGS = `${ROOT}/Settings`;
+const PROPERTIES = "org.freedesktop.DBus.Properties";
+
+const TO_DISK = 0x1;
+const IN_MEMORY = 0x2;
+const BLOCK_AUTOCONNECT = 0x20;
+const PROFILE_IS_EXTERNAL = 0x8;
+const ACTIVATION_IS_EXTERNAL = 0x80;
+const PRESERVE_EXTERNAL_IP = 0x1;
+/** Not also "disconnect new devices", which would strip the links that others make meanwhile. */
+const DELETE_NEW_PROFILES = 0x2;
+
+export const DEVICE_STATE = { disconnected: 30, waitingForIp: 70, activated: 100 } as const;
+
+export type Profile = { readonly settings: Settings; readonly file: string };
+
+export type Device = {
+  readonly path: string;
+  readonly state: number;
+  readonly reason: number;
+  readonly driver: string;
+  /** False too for a link that something else configured, and that NetworkManager only watches. */
+  readonly isOurs: boolean;
+  readonly isManaged: boolean;
+  readonly activation?: { readonly path: string; readonly uuid: string };
+};
+
+export type Inventory = { readonly devices: ReadonlyMap<string, Device>; readonly profiles: readonly Profile[] };
+
+type DeviceProperties = {
+  Interface: string;
+  State: number;
+  StateReason: number[];
+  Driver: string;
+  Managed: boolean;
+  Real: boolean;
+  ActiveConnection: string;
+};
+
+function toDevice(path: string, own: Entry | undefined, active: Entry | undefined): Device {
+  const {
+    State = 0,
+    StateReason = [],
+    Driver = "",
+    Managed = false,
+    ActiveConnection = "/",
+  } = plain<DeviceProperties>(own);
+  const { Uuid, StateFlags = 0 } = plain<{ Uuid: string; StateFlags: number }>(active);
+  const isExternal = (StateFlags & ACTIVATION_IS_EXTERNAL) !== 0;
+  const activation = Uuid && !isExternal ? { path: ActiveConnection, uuid: Uuid } : undefined;
+  return {
+    path,
+    state: State,
+    reason: StateReason[1] ?? 0,
+    driver: Driver,
+    isManaged: Managed,
+    isOurs: Managed && !isExternal,
+    activation,
+  };
+}
+
+/** Objects come and go between two calls. */
+const unlessRefused = (error: unknown): undefined => {
+  if (!isRefusal(error)) throw error;
+};
+
+/** Profiles go by UUID and devices by name, since a restarted NetworkManager gives the same paths to others. */
+export class NetworkManager {
+  readonly #bus: Bus;
+
+  constructor(bus: Bus) {
+    this.#bus = bus;
+  }
+
+  async version(): Promise<string> {
+    return String((await this.#properties(ROOT, "")).Version?.value);
+  }
+
+  async inventory(): Promise<Inventory> {
+    const [objects] = await this.#bus.call<[Record<string, Record<string, Entry>>]>({
+      destination: NM,
+      path: "/org/freedesktop",
+      interface: "org.freedesktop.DBus.ObjectManager",
+      member: "GetManagedObjects",
+    });
+    const devices = new Map<string, Device>();
+    const profiles: Promise<Profile | undefined>[] = [];
+    for (const [path, { [`${NM}.Device`]: device, [`${NM}.Settings.Connection`]: profile }] of Object.entries(
+      objects,
+    )) {
+      const { Interface, Real, ActiveConnection = "/" } = plain<DeviceProperties>(device);
+      if (Interface && Real)
+        devices.set(Interface, toDevice(path, device, objects[ActiveConnection]?.[`${NM}.Connection.Active`]));
+      const { Flags = 0, Filename = "" } = plain<{ Flags: number; Filename: string }>(profile);
+      if (!profile || Flags & PROFILE_IS_EXTERNAL) continue;
+      const reply = this.#call<[Record<string, Entry>]>(path, ".Settings.Connection.GetSettings");
+      profiles.push(reply.then(([groups]) => ({ settings: new Settings(groups), file: Filename }), unlessRefused));
+    }
+    return { devices, profiles: (await Promise.all(profiles)).filter((profile) => profile !== undefined) };
+  }
+
+  async device(name: string): Promise<Device | undefined> {
+    try {
+      const [path] = await this.#call<[string]>(ROOT, ".GetDeviceByIpIface", "s", name);
+      const own = await this.#properties(path, ".Device");
+      const active = String(own.ActiveConnection?.value);
+      return toDevice(
+        path,
+        own,
+        active === "/" ? undefined : await this.#properties(active, ".Connection.Active").catch(unlessRefused),
+      );
+    } catch (error) {
+      return unlessRefused(error);
+    }
+  }
+
+  /** In memory only, so that a reboot forgets it. One that is not active yet waits to be activated. */
+  async stage(settings: Settings, { isActive }: { isActive: boolean }): Promise<void> {
+    const path = await this.#profilePath(settings.uuid);
+    const flags = IN_MEMORY | (isActive ? 0 : BLOCK_AUTOCONNECT);
+    try {
+      await this.#call(
+        path ?? SETTINGS,
+        path ? ".Settings.Connection.Update2" : ".Settings.AddConnection2",
+        "a{sa{sv}}ua{sv}",
+        settings.groups,
+        flags,
+        {},
+      );
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      throw new StateError(
+        "InvalidArgument",
+        `NetworkManager refused the profile ${settings.get<string>("connection", "id")}: ${error.message}`,
+      );
+    }
+  }
+
+  async persist(uuid: string): Promise<void> {
+    const path = await this.#profilePath(uuid);
+    if (!path) throw new Error(`the profile ${uuid} vanished before it was saved`);
+    await this.#call(path, ".Settings.Connection.Update2", "a{sa{sv}}ua{sv}", {}, TO_DISK, {});
+  }
+
+  async delete(uuid: string): Promise<void> {
+    const path = await this.#profilePath(uuid);
+    if (path) await this.#call(path, ".Settings.Connection.Delete");
+  }
+
+  /** Gives the activation's path. A virtual link that does not exist yet has no device. */
+  async activate(uuid: string, device: Device | undefined): Promise<string> {
+    if (device && !device.isManaged)
+      await this.#bus.call({
+        destination: NM,
+        path: device.path,
+        interface: PROPERTIES,
+        member: "Set",
+        signature: "ssv",
+        body: [`${NM}.Device`, "Managed", new Variant("b", true)],
+      });
+    const [path] = await this.#call<[string]>(
+      ROOT,
+      ".ActivateConnection",
+      "ooo",
+      (await this.#profilePath(uuid)) ?? "/",
+      device?.path ?? "/",
+      "/",
+    );
+    return path;
+  }
+
+  /** An activation that fails vanishes. */
+  async isAlive(activation: string): Promise<boolean> {
+    return (await this.#properties(activation, ".Connection.Active").catch(unlessRefused)) !== undefined;
+  }
+
+  /** Changes an active link in place, and says whether NetworkManager could. */
+  async reapply(device: Device): Promise<boolean> {
+    return (
+      (await this.#call(device.path, ".Device.Reapply", "a{sa{sv}}tu", {}, 0n, PRESERVE_EXTERNAL_IP).catch(
+        unlessRefused,
+      )) !== undefined
+    );
+  }
+
+  async deactivate(activation: string): Promise<void> {
+    await this.#call(ROOT, ".DeactivateConnection", "o", activation).catch(unlessRefused);
+  }
+
+  async saveHostname(name: string): Promise<void> {
+    await this.#call(SETTINGS, ".Settings.SaveHostname", "s", name);
+  }
+
+  async checkpoints(): Promise<string[]> {
+    return (await this.#properties(ROOT, "")).Checkpoints?.value as string[];
+  }
+
+  async createCheckpoint(seconds: number): Promise<string> {
+    const [path] = await this.#call<[string]>(ROOT, ".CheckpointCreate", "aouu", [], seconds, DELETE_NEW_PROFILES);
+    return path;
+  }
+
+  async extendCheckpoint(path: string, seconds: number): Promise<void> {
+    await this.#call(ROOT, ".CheckpointAdjustRollbackTimeout", "ou", path, seconds);
+  }
+
+  async destroyCheckpoint(path: string): Promise<void> {
+    await this.#call(ROOT, ".CheckpointDestroy", "o", path);
+  }
+
+  /** Does nothing if the checkpoint is gone. */
+  async rollBack(path: string): Promise<void> {
+    await this.#call(ROOT, ".CheckpointRollback", "o", path).catch(unlessRefused);
+  }
+
+  async #profilePath(uuid: string): Promise<string | undefined> {
+    return (await this.#call<[string]>(SETTINGS, ".Settings.GetConnectionByUuid", "s", uuid).catch(unlessRefused))?.[0];
+  }
+
+  async #properties(path: string, suffix: string): Promise<Entry> {
+    const [properties] = await this.#bus.call<[Entry]>({
+      destination: NM,
+      path,
+      interface: PROPERTIES,
+      member: "GetAll",
+      signature: "s",
+      body: [NM + suffix],
+    });
+    return properties;
+  }
+
+  /** `method` is what follows NetworkManager's own name in the method's full name. */
+  #call<T extends unknown[]>(path: string, method: string, signature = "", ...body: unknown[]): Promise<T> {
+    const dot = method.lastIndexOf(".");
+    return this.#bus.call<T>({
+      destination: NM,
+      path,
+      interface: NM + method.slice(0, dot),
+      member: method.slice(dot + 1),
+      signature,
+      body,
+    });
+  }
+}

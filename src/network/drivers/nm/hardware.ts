@@ -1,0 +1,75 @@
+// Settings of the NIC itself, which NetworkManager only passes on to its driver.
+import { overlay, withoutUndefined } from "../../api/state/documents.ts";
+import type { Link } from "../../api/state/schema.ts";
+import { PASSED_ON, readProperties, WIRED, writeProperties } from "./properties.ts";
+import { type Entry, entry, plain, type Settings } from "./settings.ts";
+
+type VirtualFunction = NonNullable<NonNullable<NonNullable<Link["ethernet"]>["sr-iov"]>["vfs"]>[number];
+
+const VLAN_PROTOCOLS = ["802.1q", "802.1ad"] as const;
+
+const vfEntry = (vf: VirtualFunction): Entry =>
+  entry({
+    index: ["u", vf.id],
+    mac: ["s", vf["mac-address"]],
+    "spoof-check": ["b", vf["spoof-check"]],
+    trust: ["b", vf.trust],
+    "min-tx-rate": ["u", vf["min-tx-rate"]],
+    "max-tx-rate": ["u", vf["max-tx-rate"]],
+    vlans: [
+      "aa{sv}",
+      vf["vlan-id"]
+        ? [
+            entry({
+              id: ["u", vf["vlan-id"]],
+              qos: ["u", vf.qos ?? 0],
+              protocol: ["u", VLAN_PROTOCOLS.indexOf(vf["vlan-proto"] ?? "802.1q")],
+            }),
+          ]
+        : undefined,
+    ],
+  });
+
+function readVf(fields: Entry): VirtualFunction {
+  const { index = 0, mac, vlans = [], ...rest } = plain<{ index: number; mac: string; vlans: Entry[] }>(fields);
+  const { id, qos = 0, protocol = 0 } = plain<{ id: number; qos: number; protocol: number }>(vlans[0]);
+  return withoutUndefined({
+    ...rest,
+    id: index,
+    "mac-address": mac?.toUpperCase(),
+    ...(id && { "vlan-id": id, qos, "vlan-proto": VLAN_PROTOCOLS[protocol] }),
+  });
+}
+
+export function writeHardware(settings: Settings, wanted: Link): void {
+  const { ethernet, ethtool = {} } = wanted;
+  writeProperties(settings, PASSED_ON, wanted);
+  if (ethernet?.["auto-negotiation"]) for (const key of ["speed", "duplex"]) settings.set(WIRED, key, "", undefined);
+  const vfs = ethernet?.["sr-iov"]?.vfs;
+  if (vfs) settings.set("sriov", "vfs", "aa{sv}", vfs.map(vfEntry));
+  if (ethtool.pause?.autoneg) for (const key of ["pause-rx", "pause-tx"]) settings.set("ethtool", key, "", undefined);
+  for (const kind of ["feature", "pause", "ring", "coalesce"] as const) {
+    const isSwitch = kind === "feature" || kind === "pause";
+    for (const [name, value] of Object.entries(ethtool[kind] ?? {}))
+      settings.set("ethtool", `${kind}-${name}`, isSwitch ? "b" : "u", isSwitch ? value : Number(value));
+  }
+}
+
+export function readHardware(settings: Settings): Partial<Link> {
+  const { ethernet = {}, lldp } = readProperties<Link>(settings, PASSED_ON);
+  const ethtool: Record<string, Record<string, unknown>> = {};
+  for (const [key, { value }] of Object.entries(settings.groups.ethtool ?? {})) {
+    const [kind = "", ...words] = key.split("-");
+    if (/^(feature|pause|ring|coalesce)$/.test(kind))
+      (ethtool[kind] ??= {})[words.join("-")] = words[0] === "adaptive" ? Boolean(value) : value;
+  }
+  const sriov = settings.groups.sriov && {
+    "sr-iov": { "total-vfs": 0, vfs: settings.list("sriov", "vfs").map(readVf) },
+  };
+  const isNic = settings.get("connection", "type") === WIRED || settings.groups.veth;
+  return withoutUndefined({
+    lldp: lldp ?? { enabled: false },
+    ethtool: Object.keys(ethtool).length > 0 ? ethtool : undefined,
+    ethernet: isNic ? overlay<Link["ethernet"]>({ "auto-negotiation": false, ...sriov }, ethernet) : undefined,
+  });
+}

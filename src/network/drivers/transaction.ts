@@ -1,0 +1,271 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { describeError } from "../../kube/errors.ts";
+import { StateError } from "../api/state/errors.ts";
+import type { NetworkState } from "../api/state/schema.ts";
+import type { Change } from "../plan/state/changes.ts";
+import { verifyState } from "../plan/state/verify.ts";
+import { Activator } from "./activate.ts";
+import type { Bus } from "./bus.ts";
+import { describeHost } from "./describe.ts";
+import { reattachLine } from "./foreign.ts";
+import { type Host, shellLine } from "./host.ts";
+import { type ApplyOptions, RollbackError } from "./host-network.ts";
+import { Journal } from "./journal.ts";
+import { type KernelLink, readKernelLinks } from "./kernel/links.ts";
+import type { NetworkManager } from "./nm/client.ts";
+import { ovsCommands } from "./ovs.ts";
+import { activeSettings, type Doomed, takeSnapshot } from "./snapshot.ts";
+import { claimFile, type HostChange, setHostname, undoSteps } from "./undo-script.ts";
+import { kernelLinks } from "./work.ts";
+
+export type Machinery = {
+  readonly host: Host;
+  readonly bus: Bus;
+  readonly nm: NetworkManager;
+  readonly checkpointSeconds: number;
+  readonly activationSeconds: number;
+};
+
+const VERIFY_READS = 5;
+/** A NIC can take minutes to make its virtual functions. */
+const SRIOV_VERIFY_READS = 60;
+const VERIFY_PAUSE_MS = 1000;
+const MAX_NAMED_MISMATCHES = 3;
+/** So that the checkpoint goes first, and the script only finishes its work. */
+const WATCHDOG_LAG_SECONDS = 2;
+
+/** The saved host name changes only at the commit, so that a reboot before it brings back the old one. */
+const isLeftForCommit = ({ path }: Change) => path[0] === "hostname" && path[1] === "config";
+
+/** One change to a host, from the checkpoint to the commit or the rollback. */
+export class Transaction {
+  readonly #on: Machinery;
+  readonly #change: HostChange;
+  readonly #journal: Journal;
+  readonly #lost = new AbortController();
+  readonly #finished = new AbortController();
+  /** By port, the script line that attaches it again. */
+  readonly #foreignPorts = new Map<string, string>();
+  #checkpoint: string | undefined;
+  #heartbeat: Promise<void> | undefined;
+
+  constructor(on: Machinery, change: HostChange) {
+    this.#on = on;
+    this.#change = change;
+    this.#journal = new Journal(on.host);
+  }
+
+  async run(desired: NetworkState, revert: NetworkState, { probe, signal: caller }: ApplyOptions): Promise<void> {
+    const signal = AbortSignal.any([this.#lost.signal, ...(caller ? [caller] : [])]);
+    try {
+      await this.#open();
+      await this.#stage(signal);
+      const live = await this.#activateAndVerify(desired, signal);
+      await probe?.(live, signal);
+      signal.throwIfAborted();
+      await this.#commit();
+    } catch (error) {
+      const cause: unknown = this.#lost.signal.aborted ? this.#lost.signal.reason : error;
+      await this.#rollBack(revert).catch((failure: unknown) => {
+        throw new RollbackError(`could not roll back (${describeError(failure)}) after`, { cause });
+      });
+      throw cause;
+    } finally {
+      await this.#stopHeartbeat();
+    }
+    await this.#afterCommit();
+  }
+
+  async #open(): Promise<void> {
+    const { nm, bus, checkpointSeconds } = this.#on;
+    const { snapshot, work } = this.#change;
+    const uuids = work.staged.map(({ uuid }) => uuid);
+    const files = [...snapshot.profiles.values()]
+      .flat()
+      .filter(({ settings, file }) => file && uuids.includes(settings.uuid))
+      .map(({ file }) => file);
+    await this.#journal.open(undoSteps(this.#change), { uuids, files });
+    await this.#notePorts([...snapshot.links.values()]);
+    await this.#journal.startWatchdog(bus, checkpointSeconds + WATCHDOG_LAG_SECONDS);
+    const checkpoint = (this.#checkpoint = await nm.createCheckpoint(checkpointSeconds));
+    this.#heartbeat = this.#keepAlive(checkpoint);
+  }
+
+  async #keepAlive(checkpoint: string): Promise<void> {
+    const { nm, checkpointSeconds } = this.#on;
+    const { signal } = this.#finished;
+    while (await setTimeout((checkpointSeconds * 1000) / 6, true, { signal }).catch(() => false)) {
+      try {
+        await this.#journal.beat();
+        if (this.#checkpoint) await nm.extendCheckpoint(checkpoint, checkpointSeconds);
+        await this.#refreshPorts();
+      } catch (cause) {
+        if (this.#checkpoint)
+          this.#lost.abort(
+            new StateError("VerificationError", "the checkpoint expired, or NetworkManager restarted", { cause }),
+          );
+      }
+    }
+  }
+
+  async #stopHeartbeat(): Promise<void> {
+    this.#finished.abort();
+    await this.#heartbeat;
+  }
+
+  async #refreshPorts(): Promise<void> {
+    const { snapshot, work } = this.#change;
+    const hasPorts = (name: string) => /^(bridge|vrf)$/.test(snapshot.links.get(name)?.linkinfo?.info_kind ?? "");
+    if ([...work.affected].some(hasPorts)) await this.#notePorts(await readKernelLinks(this.#on.host));
+  }
+
+  /** A port stays noted once seen, since it may be detached just now. */
+  async #notePorts(links: readonly KernelLink[]): Promise<void> {
+    const { live, work } = this.#change;
+    const known = kernelLinks(live);
+    for (const link of links) {
+      const isForeign = !work.affected.has(link.ifname) && (known.get(link.ifname)?.state ?? "ignore") === "ignore";
+      if (isForeign && work.affected.has(link.master ?? ""))
+        this.#foreignPorts.set(
+          link.ifname,
+          reattachLine(
+            link,
+            links.find(({ ifname }) => ifname === link.master),
+          ),
+        );
+    }
+    await this.#journal.savePorts([...this.#foreignPorts.values()]);
+  }
+
+  async #stage(signal: AbortSignal): Promise<void> {
+    const { host, nm, activationSeconds } = this.#on;
+    const { snapshot, work, plan } = this.#change;
+    const activator = new Activator(nm, activationSeconds * 1000, signal);
+    const active = new Set([...activeSettings(snapshot).values()].map(({ uuid }) => uuid));
+    for (const settings of work.staged) await nm.stage(settings, { isActive: active.has(settings.uuid) });
+    for (const link of work.deactivations) await activator.stop(link);
+    for (const command of ovsCommands(snapshot.ovs, work.ovs).removals) await host.run(command);
+    await host.attempt(
+      [
+        ...work.deletions.map((link) => ["ip", "link", "delete", "dev", link]),
+        ...work.doomedLinks.map((link) => ["ip", "link", "set", "dev", link, "down"]),
+      ].map(shellLine),
+    );
+    for (const link of work.deletions) await activator.untilGone(link);
+    const { running = "" } = plan.target.hostname ?? {};
+    if (running !== snapshot.hostname.running) await host.run(setHostname(running));
+  }
+
+  async #activate(isAgain: boolean, signal: AbortSignal): Promise<void> {
+    const { host, nm, activationSeconds } = this.#on;
+    const { snapshot, work } = this.#change;
+    const activator = new Activator(nm, activationSeconds * 1000, signal);
+    const activations = work.activations.map((one) =>
+      isAgain && one.how === "reapply" ? { ...one, how: "restart" as const } : one,
+    );
+    const reattach = () => host.attempt([...this.#foreignPorts.values()]);
+    await this.#refreshPorts();
+    await activator.start(activations.filter(({ isOnOvs }) => !isOnOvs));
+    // Pods must not be cut off for as long as the bridge waits for a lease.
+    await reattach();
+    for (const command of ovsCommands(snapshot.ovs, work.ovs).additions) await host.run(command);
+    await activator.start(activations.filter(({ isOnOvs }) => isOnOvs));
+    await activator.settle(activations);
+    await reattach();
+    await host.attempt(work.fixes.map(shellLine));
+  }
+
+  async #activateAndVerify(desired: NetworkState, signal: AbortSignal): Promise<NetworkState> {
+    const { work } = this.#change;
+    const doomed = {
+      profiles: new Set(work.retired.map(({ settings }) => settings.uuid)),
+      links: new Set(work.doomedLinks),
+    };
+    for (let isAgain = false; ; isAgain = true) {
+      await this.#activate(isAgain, signal);
+      const { live, mismatches } = await this.#verify(desired, { doomed, signal });
+      if (mismatches === undefined) return live;
+      if (isAgain) throw new StateError("VerificationError", mismatches);
+    }
+  }
+
+  async #verify(
+    desired: NetworkState,
+    { doomed, signal, pauses = 0 }: { doomed?: Doomed; signal?: AbortSignal; pauses?: number },
+  ) {
+    const reads = Math.max(
+      pauses,
+      desired.interfaces?.some((link) => link.ethernet?.["sr-iov"]?.["total-vfs"]) ? SRIOV_VERIFY_READS : VERIFY_READS,
+    );
+    for (let read = 1; ; read++) {
+      const live = describeHost(await takeSnapshot(this.#on.host, this.#on.nm, doomed));
+      const found = verifyState(desired, live, isLeftForCommit);
+      if (found.length === 0) return { live };
+      if (read === reads) return { live, mismatches: found.slice(0, MAX_NAMED_MISMATCHES).join("; ") };
+      await setTimeout(VERIFY_PAUSE_MS, undefined, { signal });
+    }
+  }
+
+  /** Until the journal closes, its script can still undo every step of this. */
+  async #commit(): Promise<void> {
+    const { host, nm } = this.#on;
+    const { snapshot, work, plan } = this.#change;
+    const checkpoint = this.#checkpoint ?? "";
+    this.#checkpoint = undefined;
+    await nm.destroyCheckpoint(checkpoint).catch((cause: unknown) => {
+      throw new StateError("VerificationError", "the checkpoint expired, or NetworkManager restarted", { cause });
+    });
+    const retired = work.retired.map(({ settings }) => settings.uuid);
+    for (const { uuid } of work.staged) await (retired.includes(uuid) ? nm.delete(uuid) : nm.persist(uuid));
+    for (const link of work.claimed) {
+      const file = host.path(claimFile(link));
+      await mkdir(dirname(file), { recursive: true });
+      await writeFile(
+        file,
+        `[device-slipway-${encodeURIComponent(link)}]\nmatch-device=interface-name:=${link.replace(/[,;]/g, "\\$&")}\nmanaged=1\n`,
+      );
+    }
+    const { config = "" } = plan.target.hostname ?? {};
+    if (config !== snapshot.hostname.config) await nm.saveHostname(config);
+    await this.#journal.close();
+  }
+
+  /** What cannot be undone. If it is cut short, the next plan finds the links still there. */
+  async #afterCommit(): Promise<void> {
+    const { work, plan } = this.#change;
+    const gone = plan.links.filter(({ wanted }) => wanted.state === "absent" && wanted.type !== "ovs-bridge");
+    await this.#on.host.attempt(
+      [
+        ...work.doomedLinks.map((link) => ["ip", "link", "delete", "dev", link]),
+        ...gone.map(({ wanted }) => ["rm", "-f", claimFile(wanted.name)]),
+      ].map(shellLine),
+    );
+  }
+
+  async #rollBack(revert: NetworkState): Promise<void> {
+    if (!this.#journal.isOpen && !this.#heartbeat) return this.#journal.undo();
+    await this.#refreshPorts().catch(() => {});
+    const checkpoint = this.#checkpoint;
+    this.#checkpoint = undefined;
+    // The script does the same if NetworkManager cannot.
+    if (checkpoint) await this.#on.nm.rollBack(checkpoint).catch(() => {});
+    await this.#journal.undo();
+    const { mismatches } = await this.#verify(withoutUnmanaged(revert, this.#change.live), {
+      pauses: this.#on.activationSeconds,
+    });
+    if (mismatches !== undefined) throw new Error(mismatches);
+    await this.#on.host.attempt([...this.#foreignPorts.values()]);
+  }
+}
+
+/** A revert state keeps managing the links that a rollback gives back. */
+function withoutUnmanaged(revert: NetworkState, before: NetworkState): NetworkState {
+  const unmanaged = new Set(before.interfaces?.filter(({ state }) => state === "ignore").map(({ name }) => name));
+  return {
+    ...revert,
+    interfaces: revert.interfaces?.filter(({ name }) => !unmanaged.has(name)),
+    routes: { config: revert.routes?.config?.filter((route) => !unmanaged.has(route["next-hop-interface"] ?? "")) },
+  };
+}

@@ -1,0 +1,107 @@
+import { isVirtual } from "../api/state/links.ts";
+import type { NetworkState } from "../api/state/schema.ts";
+import type { Plan } from "../plan/state/plan.ts";
+import { addressCommand, foreignAddresses, foreignRoutes, foreignRules } from "./foreign.ts";
+import { type Command, shellLine } from "./host.ts";
+import { routeCommand, ruleCommand } from "./kernel/routing.ts";
+import { ovsCommands } from "./ovs.ts";
+import { activeSettings, type Snapshot } from "./snapshot.ts";
+import { inStartingOrder, kernelLinks, type Work } from "./work.ts";
+
+export type HostChange = {
+  readonly snapshot: Snapshot;
+  readonly live: NetworkState;
+  readonly plan: Plan;
+  readonly work: Work;
+};
+
+/** Tells NetworkManager to manage a link that it would leave alone after a reboot. */
+export const claimFile = (link: string): string =>
+  `/etc/NetworkManager/conf.d/90-slipway-${encodeURIComponent(link)}.conf`;
+
+const FUNCTIONS = `is_active() { nmcli -g UUID,DEVICE connection show --active | grep -qFx "$1:$2"; }
+start() { is_active "$1" "$2" && nmcli device reapply "$2" || nmcli --wait 0 connection up uuid "$1"; }
+# A link whose controller or parent restarted after it is down again.
+settle() { for _ in 1 2 3; do is_active "$1" "$2" && return; nmcli --wait 5 connection up uuid "$1"; done; }`;
+
+const lines = (commands: readonly Command[]) => commands.map(shellLine);
+/** The journal stays, and the script runs again, until these succeed. */
+const required = (commands: readonly Command[]) => lines(commands).map((line) => `${line} || failed=1`);
+
+function unmanagedAgain({ snapshot, live, work }: HostChange): Command[] {
+  const links = kernelLinks(live);
+  return [...work.affected].flatMap((name): Command[] => {
+    const raw = snapshot.links.get(name);
+    if (!raw || links.get(name)?.state !== "ignore") return [];
+    const set = ["ip", "link", "set", "dev", name];
+    const master = raw.master && raw.master !== "ovs-system" ? [[...set, "master", raw.master]] : [];
+    const release = snapshot.devices.get(name)?.isManaged ? [] : [["nmcli", "device", "set", name, "managed", "no"]];
+    return [
+      ...release,
+      [...set, "mtu", String(raw.mtu)],
+      ...master,
+      [...set, raw.flags.includes("UP") ? "up" : "down"],
+    ];
+  });
+}
+
+function foreignAgain(change: HostChange): Command[] {
+  const { snapshot, live, plan, work } = change;
+  const links = [...kernelLinks(live).values()].filter(({ name }) => work.affected.has(name));
+  const routes = [
+    ...plan.routes.removed,
+    ...(live.routes?.config ?? []).filter((route) => work.affected.has(route["next-hop-interface"] ?? "")),
+  ];
+  return [
+    ...unmanagedAgain(change),
+    ...links.flatMap((link) => foreignAddresses(link).map((address) => addressCommand("add", link.name, address))),
+    ...foreignRoutes(snapshot, routes).map((route) => routeCommand("append", route)),
+    ...foreignRules(snapshot, plan.rules.removed).map((rule) => ruleCommand("add", rule)),
+  ];
+}
+
+/**
+ * The body of the script that brings the old state back, from any point of the change and however often it runs.
+ * It repeats what a checkpoint does, since a checkpoint dies with NetworkManager, and does what one leaves out.
+ * The journal provides `restore_profiles`, `reattach_ports`, `$same_boot` and `$failed`.
+ */
+export function undoSteps(change: HostChange): string {
+  const { snapshot, live, plan, work } = change;
+  const [before, after] = [kernelLinks(live), kernelLinks(plan.target)];
+  const active = activeSettings(snapshot);
+  const ovs = ovsCommands(work.ovs, snapshot.ovs);
+  const made = [...after.values()].filter(
+    (link) => work.affected.has(link.name) && isVirtual(link) && link.type !== "ovs-interface" && link.state === "up",
+  );
+  const leftovers = made
+    .map(({ name }) => name)
+    .filter((name) => !snapshot.links.has(name) || work.deletions.includes(name));
+  const idle = work.activations.filter(({ link }) => before.get(link)?.state === "down");
+  const running = inStartingOrder(before, work.affected).flatMap((name) =>
+    active.has(name) ? [{ name, uuid: active.get(name)?.uuid ?? "" }] : [],
+  );
+  const revive = (names: typeof running) =>
+    ["start", "settle"].flatMap((verb) => names.map(({ name, uuid }) => [verb, uuid, name]));
+  const { hostname = {} } = plan.target;
+  return [
+    FUNCTIONS,
+    ...required(ovs.removals),
+    "restore_profiles || failed=1",
+    ...lines(idle.map(({ uuid }) => ["nmcli", "connection", "down", "uuid", uuid])),
+    ...lines(leftovers.map((name) => ["ip", "link", "delete", "dev", name])),
+    ...lines(work.claimed.filter((name) => !snapshot.profiles.has(name)).map((name) => ["rm", "-f", claimFile(name)])),
+    ...lines(revive(running.filter(({ name }) => before.get(name)?.type !== "ovs-interface"))),
+    ...required(ovs.additions),
+    ...lines(revive(running.filter(({ name }) => before.get(name)?.type === "ovs-interface"))),
+    ...(hostname.config === snapshot.hostname.config
+      ? []
+      : lines([["nmcli", "general", "hostname", snapshot.hostname.config]])),
+    'if [ "$same_boot" ]; then',
+    ...lines(foreignAgain(change)),
+    ...(hostname.running === snapshot.hostname.running ? [] : [shellLine(setHostname(snapshot.hostname.running))]),
+    "reattach_ports",
+    "fi",
+  ].join("\n");
+}
+
+export const setHostname = (name: string): Command => ["sh", "-c", 'echo "$1" >/proc/sys/kernel/hostname', "sh", name];

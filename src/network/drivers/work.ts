@@ -1,0 +1,177 @@
+import { StateError } from "../api/state/errors.ts";
+import { cidr, isVirtual, parentOf } from "../api/state/links.ts";
+import type { Link, NetworkState } from "../api/state/schema.ts";
+import type { Plan } from "../plan/state/plan.ts";
+import { draftProfiles } from "./drafts.ts";
+import { addressCommand, foreignAddresses, foreignRoutes, foreignRules } from "./foreign.ts";
+import type { Command } from "./host.ts";
+import { routeCommand, ruleCommand } from "./kernel/routing.ts";
+import type { Profile } from "./nm/client.ts";
+import { isFiltering, needsRecreating } from "./nm/link-profile.ts";
+import type { Settings } from "./nm/settings.ts";
+import { type OvsDatabase, targetDatabase } from "./ovs.ts";
+import { activeSettings, isBound, type Snapshot } from "./snapshot.ts";
+
+export type Activation = {
+  readonly link: string;
+  readonly uuid: string;
+  /** `keep`: the profile is as it was, and the link must only be up again once what it stands on is. */
+  readonly how: "keep" | "reapply" | "restart";
+  /** Whether a lease that does not come is a failure. */
+  readonly needsIp: boolean;
+  /** Whether something else makes the link: Open vSwitch, or its veth peer. */
+  readonly isMadeElsewhere: boolean;
+  readonly isOnOvs: boolean;
+};
+
+/** A plan in the host's own terms. */
+export type Work = {
+  readonly staged: readonly Settings[];
+  /** Switched off at first, and deleted at the commit. */
+  readonly retired: readonly Profile[];
+  /** Ports and children first. */
+  readonly deactivations: readonly string[];
+  /** Links that go, or must be made anew. */
+  readonly deletions: readonly string[];
+  /** Unmanaged links that go. Nothing could make them again, so they are only set down until the commit. */
+  readonly doomedLinks: readonly string[];
+  /** Controllers and parents first. */
+  readonly activations: readonly Activation[];
+  /** The links that change, and all that stand on them. */
+  readonly affected: ReadonlySet<string>;
+  readonly ovs: OvsDatabase;
+  /** Puts others' addresses, routes and rules right afterwards. */
+  readonly fixes: readonly Command[];
+  /** The links that NetworkManager would not manage after a reboot unless told to. */
+  readonly claimed: readonly string[];
+};
+
+export const kernelLinks = (state: NetworkState): Map<string, Link> =>
+  new Map(state.interfaces?.filter(({ type }) => type !== "ovs-bridge").map((link) => [link.name, link]));
+
+/** The links that must be up before this one can be, nearest first. */
+function foundations(links: ReadonlyMap<string, Link>, name: string): string[] {
+  const found = new Set([name]);
+  for (const one of found) {
+    const link = links.get(one);
+    const controller = links.get(link?.controller ?? "");
+    if (controller && controller.type !== "ovs-interface") found.add(controller.name);
+    const parent = link && parentOf(link);
+    if (parent) found.add(parent);
+  }
+  return [...found].slice(1);
+}
+
+export const inStartingOrder = (links: ReadonlyMap<string, Link>, names: Iterable<string>): string[] =>
+  [...names].sort((a, b) => foundations(links, a).length - foundations(links, b).length);
+
+function activationsOf(
+  snapshot: Snapshot,
+  plan: Plan,
+  drafts: ReadonlyMap<string, Settings>,
+  affected: ReadonlySet<string>,
+): Activation[] {
+  const links = kernelLinks(plan.target);
+  const active = activeSettings(snapshot);
+  const made = new Set<string>();
+  return inStartingOrder(links, affected).flatMap((name): Activation[] => {
+    const link = links.get(name);
+    const settings = drafts.get(name) ?? active.get(name);
+    if (link?.state !== "up" || !settings) return [];
+    const before = plan.links.find(({ after }) => after === link)?.before;
+    // NetworkManager gives ports their VLANs only as it attaches them.
+    const mustRestart = before !== undefined && isFiltering(before) !== isFiltering(link);
+    made.add(name);
+    return [
+      {
+        link: name,
+        uuid: settings.uuid,
+        how: !drafts.has(name) ? "keep" : mustRestart ? "restart" : "reapply",
+        needsIp: (link["wait-ip"] ?? "any") !== "any",
+        isMadeElsewhere: link.type === "ovs-interface" || made.has(link.veth?.peer ?? ""),
+        isOnOvs: [name, ...foundations(links, name)].some((one) => links.get(one)?.type === "ovs-interface"),
+      },
+    ];
+  });
+}
+
+function fixesOf(snapshot: Snapshot, live: NetworkState, plan: Plan, affected: ReadonlySet<string>): Command[] {
+  const [before, after] = [kernelLinks(live), kernelLinks(plan.target)];
+  const addresses = [...affected].flatMap((name) => {
+    const [old, now] = [before.get(name), after.get(name)];
+    if (!old || now?.state !== "up") return [];
+    const kept = foreignAddresses(now);
+    const own = [...(now.ipv4?.address ?? []), ...(now.ipv6?.address ?? [])].map(cidr);
+    return [
+      ...kept.map((address) => addressCommand("add", name, address)),
+      ...foreignAddresses(old)
+        .filter((address) => !own.includes(address))
+        .map((address) => addressCommand("delete", name, address)),
+    ];
+  });
+  const staying = (plan.target.routes?.config ?? []).filter((route) => {
+    const link = route["next-hop-interface"] ?? "";
+    return affected.has(link) && before.get(link)?.state !== "ignore";
+  });
+  return [
+    ...addresses,
+    ...foreignRoutes(snapshot, plan.routes.removed).map((route) => routeCommand("delete", route)),
+    ...foreignRoutes(snapshot, staying).map((route) => routeCommand("append", route)),
+    ...foreignRules(snapshot, plan.rules.removed).map((rule) => ruleCommand("delete", rule)),
+  ];
+}
+
+function switchedOff({ settings }: Profile): Settings {
+  const copy = settings.copy();
+  copy.set("connection", "autoconnect", "b", false);
+  return copy;
+}
+
+export function workFor(snapshot: Snapshot, live: NetworkState, plan: Plan): Work {
+  const drafts = draftProfiles(snapshot, plan);
+  const edits = plan.links.filter(({ wanted }) => wanted.type !== "ovs-bridge");
+  const names = (test: (edit: (typeof edits)[number]) => unknown) =>
+    edits.filter(test).map(({ wanted }) => wanted.name);
+  const profilesOf = (links: readonly string[]) =>
+    links.flatMap((name) => snapshot.profiles.get(name) ?? []).filter(isBound);
+  const [before, after] = [kernelLinks(live), kernelLinks(plan.target)];
+
+  const retired = profilesOf(names(({ wanted }) => wanted.state === "absent"));
+  const stopping = names((edit) => edit.after?.state !== "up" || needsRecreating(edit));
+  const rivals = profilesOf(names((edit) => edit.wanted.state === "down")).filter(
+    ({ settings }) => ![...drafts.values()].some(({ uuid }) => uuid === settings.uuid),
+  );
+  const isGoing = (name: string) =>
+    snapshot.links.has(name) && before.get(name)?.type !== "ovs-interface" && isVirtual(before.get(name) ?? { name });
+  const doomedLinks = stopping.filter((name) => isGoing(name) && before.get(name)?.state === "ignore");
+  const remade = doomedLinks.find((name) => after.get(name)?.state === "up");
+  if (remade)
+    throw new StateError(
+      "NotSupportedError",
+      `${remade} is not managed, and this change would make it anew; first list it with state up alone`,
+    );
+
+  const changed = new Set([...drafts.keys(), ...names(() => true)]);
+  const standsOnChanged = (name: string) =>
+    [before, after].some((links) => foundations(links, name).some((one) => changed.has(one)));
+  const affected = new Set([
+    ...changed,
+    ...[...before.keys()].filter((name) => before.get(name)?.state === "up" && standsOnChanged(name)),
+  ]);
+  const asked = new Map(edits.map(({ wanted }) => [wanted.name, wanted]));
+  return {
+    staged: [...drafts.values(), ...[...retired, ...rivals].map(switchedOff)],
+    retired,
+    deactivations: inStartingOrder(before, stopping).reverse(),
+    deletions: stopping.filter((name) => isGoing(name) && !doomedLinks.includes(name)),
+    doomedLinks,
+    activations: activationsOf(snapshot, plan, drafts, affected),
+    affected,
+    ovs: targetDatabase(snapshot.ovs, plan.target.interfaces ?? [], asked),
+    fixes: fixesOf(snapshot, live, plan, affected),
+    claimed: names(
+      ({ before: old, after: link }) =>
+        link && !link.patch && (old ? old.state === "ignore" : link.type === "veth" || link.type === "ovs-interface"),
+    ),
+  };
+}
