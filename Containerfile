@@ -1,5 +1,5 @@
 # Two targets, `operator` and `package-agent`. See docs/install.md.
-# BASE needs Node.js with npm, a shell, coreutils and util-linux.
+# BASE needs Node.js with npm, a shell, coreutils, tar and util-linux.
 ARG BASE=docker.io/library/node:26-slim
 
 FROM ${BASE} AS build

@@ -16,6 +16,7 @@ modules:
   packages: true
   network: false
   metal: false
+  discovery: false
   fleet: false
 
 # With modules.fleet: the duties that the operator gets the rights for. The FleetPolicy starts them (docs/fleet.md).

@@ -8,6 +8,8 @@ import { crdsCommand } from "./commands/crds.ts";
 import { dashboardCommand } from "./commands/dashboard.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { deploymentPolicyCommand } from "./commands/deployment-policy.ts";
+import { discoveredCommand } from "./commands/discovered.ts";
+import { discoveryServiceCommands } from "./commands/discovery-services.ts";
 import { holdCommand } from "./commands/hold.ts";
 import { hostsCommand } from "./commands/hosts.ts";
 import { maintainCommand } from "./commands/maintain.ts";
@@ -44,12 +46,14 @@ await runProgram([
   releaseCommand(),
   maintainCommand(),
   hostsCommand(),
+  discoveredCommand(),
   bootImageCommand(),
   bmcCommand(),
   retireCommand(),
   reportCommand(),
   bundleCommand(),
   operatorCommand(),
+  ...discoveryServiceCommands(),
   crdsCommand(),
   manifestsCommand(),
   doctorCommand(),

@@ -1,3 +1,4 @@
+import { discoveryModule } from "../discovery/module.ts";
 import { type DutyName, LEDGER_DUTIES } from "../fleet/api/duties.ts";
 import { fleetModule, startFleet } from "../fleet/module.ts";
 import type { Module, ModuleContext } from "../kube/module.ts";
@@ -9,7 +10,14 @@ import { isObserveOnly } from "./fleet-needs.ts";
 import type { Settings } from "./settings.ts";
 
 /** Every module, each after those it requires. */
-export const MODULES: readonly Module[] = [maintenanceModule, packagesModule, networkModule, metalModule, fleetModule];
+export const MODULES: readonly Module[] = [
+  maintenanceModule,
+  packagesModule,
+  networkModule,
+  metalModule,
+  discoveryModule,
+  fleetModule,
+];
 
 export const DEFAULT_MODULES = "packages";
 
@@ -17,6 +25,10 @@ export const DEFAULT_MODULES = "packages";
 export async function startModules(context: ModuleContext, settings: Settings): Promise<void> {
   const maintenance = settings.modules.includes(maintenanceModule) ? startMaintenance(context) : undefined;
   if (settings.modules.includes(fleetModule)) startFleet(context, fleetOptions(settings), maintenance);
+  if (settings.modules.includes(discoveryModule)) {
+    const { startDiscovery } = await import("../discovery/control/start.ts");
+    startDiscovery(context, discoveryOptions(settings));
+  }
   if (!maintenance) return;
   if (settings.modules.includes(packagesModule)) startPackages(context, settings.packages, maintenance);
   if (settings.modules.includes(networkModule)) startNetwork(context, settings.network, maintenance);
@@ -25,6 +37,14 @@ export async function startModules(context: ModuleContext, settings: Settings): 
     startMetal(context, settings.metal, maintenance);
   }
 }
+
+const discoveryOptions = ({ modules, discovery, operatorImage, packages, metal }: Settings) => ({
+  ...discovery,
+  operatorImage,
+  imagePullSecret: packages.imagePullSecret,
+  nodeNamespaces: metal.nodeNamespaces,
+  hasHosts: modules.includes(metalModule),
+});
 
 const fleetOptions = ({ modules, fleet, metal }: Settings) => ({
   settings: fleet,

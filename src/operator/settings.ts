@@ -1,5 +1,6 @@
 import type { Deployment } from "kubernetes-types/apps/v1.js";
 import { z } from "zod";
+import { discoverySettings, discoveryVariables } from "../discovery/api/settings.ts";
 import { arrangeFleet, fleetVariables } from "../fleet/api/settings.ts";
 import { isDnsLabel, isDnsSubdomain } from "../kube/api/names.ts";
 import { parseTaint } from "../kube/api/taints.ts";
@@ -50,6 +51,7 @@ const variables = z.object({
   SECURE_METRICS_PORT: addressOrOff.prefault("0"),
   HEALTHCHECK_PORT: addressOrOff.prefault(":4401"),
 
+  ...discoveryVariables,
   ...fleetVariables,
   ...networkVariables,
   ...metalVariables,
@@ -97,6 +99,7 @@ function arrange(env: z.infer<typeof variables>) {
   const modules = selectModules(env.MODULES, fleet.duties);
   return {
     modules,
+    discovery: discoverySettings(env),
     fleet,
     network: arrangeNetwork(env),
     metal: arrangeMetal(env),

@@ -96,7 +96,7 @@ test("no role has a wildcard or a way to more rights, and without hosts only the
   const rulesOf = async (...values) =>
     (await render(...values)).flatMap(({ kind, rules = [] }) => rules.map((rule) => ({ kind, ...rule })));
   expect(JSON.stringify(await rulesOf(...EVERYTHING))).not.toMatch(/\*|"(escalate|bind|impersonate)"/);
-  const rules = await rulesOf(...EVERYTHING, "modules.metal=false");
+  const rules = await rulesOf(...EVERYTHING, "modules.metal=false", "modules.discovery=false");
   expect(rules.filter(({ resources }) => resources?.includes("secrets"))).toMatchObject([
     { kind: "Role", verbs: ["create"] },
     { kind: "Role", resourceNames: ["webhook-cert"] },

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { CustomKind } from "../../kube/api/custom-kind.ts";
 import { type Fault, faultsUnder } from "../../kube/api/faults.ts";
 import { isDnsSubdomain } from "../../kube/api/names.ts";
-import type { KubeObject } from "../../kube/api/objects.ts";
+import type { KubeObject, Stored } from "../../kube/api/objects.ts";
 import {
   conditionsSchema,
   flag,
@@ -63,7 +63,6 @@ const installationSchema = z.object({
   phase: z.enum(["Installing", "Installed", "Failed"]).describe("Installed is final."),
   attempt: z.int().describe("Counts from 1. Each takes an approval of its own."),
   registration: z.string().describe("The boot of the machine that does the work."),
-  generation: z.int().meta({ format: "int64" }).describe("The generation of the spec that it began from."),
   step: z.string().describe("The step that is under way, or was the last."),
   startedAt: z.iso.datetime({ offset: true }).describe("When it began."),
   finishedAt: time("When the disk was written, or the attempt failed."),
@@ -118,7 +117,10 @@ const statusSchema = z.object({
     .describe("Where it stands, and where to look when something is wrong."),
   bootstrap: flag(NEVER_SET),
   kind: text(NEVER_SET),
-  ntpSources: z.array(unusedTexts("sourceName", "sourceState")).optional().describe(NEVER_SET),
+  ntpSources: z
+    .array(z.object({ sourceName: text("The server."), sourceState: text("synced, reachable or unreachable.") }))
+    .optional()
+    .describe("The InfraEnv's time servers, as the machine found them."),
   deprovision_info: unusedTexts("cluster_name", "cluster_namespace", "message", "node_name")
     .optional()
     .describe(NEVER_SET),
@@ -139,6 +141,7 @@ export type AgentStatus = z.infer<typeof statusSchema>;
 export type Validation = z.infer<typeof validationSchema>;
 export type Installation = z.infer<typeof installationSchema>;
 export type Agent = KubeObject & { spec?: AgentSpec; status?: AgentStatus };
+export type StoredAgent = Stored<Agent>;
 
 export const AGENTS: CustomKind<Agent> = {
   apiVersion: API_VERSION,

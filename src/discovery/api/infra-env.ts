@@ -32,7 +32,7 @@ const kernelArgumentSchema = z.object({
     .string()
     .regex(/^(?:[^ \t\n\r"]|"[^"]*")+$/)
     .optional()
-    .describe("One argument. Spaces go inside double quotes."),
+    .describe("One argument, of letters, digits and _.,:=/@%+?&~*^()[]!-"),
 });
 
 const specSchema = z.object({
@@ -142,6 +142,7 @@ const UNSUPPORTED_FIELDS = [
 export const unsupportedInfraEnvFields = (spec: InfraEnvSpec | undefined): string[] =>
   UNSUPPORTED_FIELDS.filter((field) => spec?.[field]);
 
+const isProxy = (url: string) => url.startsWith("http://") && isHttpUrl(url);
 const isHost = (name: string) => isDnsSubdomain(name.toLowerCase()) || z.ipv6().safeParse(name).success;
 
 export function infraEnvFaults({ metadata, spec }: InfraEnv): Fault[] {
@@ -165,7 +166,12 @@ export function infraEnvFaults({ metadata, spec }: InfraEnv): Fault[] {
   for (const [at, source] of (spec.additionalNTPSources ?? []).entries())
     demand(isHost(source), "must be a host name or an address", "additionalNTPSources", at);
   for (const field of ["httpProxy", "httpsProxy"] as const)
-    demand(!spec.proxy?.[field] || isHttpUrl(spec.proxy[field]), "must be an http or https URL", "proxy", field);
+    demand(
+      !spec.proxy?.[field] || isProxy(spec.proxy[field]),
+      "must be a URL that begins with http://",
+      "proxy",
+      field,
+    );
   const bundle = spec.additionalTrustBundle;
   demand(
     !bundle || bundle.includes("-----BEGIN CERTIFICATE-----"),

@@ -7,13 +7,18 @@ const diskSchema = z.object({
   path: text("Its device file."),
   byID: text("Its link under /dev/disk/by-id."),
   byPath: text("Its link under /dev/disk/by-path."),
-  driveType: text("HDD, SSD, Multipath, RAID or ODD."),
+  driveType: text("HDD, SSD or RAID."),
   sizeBytes: int64("Its size."),
   hctl: text("Its SCSI address."),
   vendor: text("Its maker."),
   model: text("Its model."),
   serial: text("Its serial number."),
   wwn: text("Its World Wide Name."),
+  wwnWithExtension: text("The same, with the vendor's extension."),
+  wwnVendorExtension: text("That extension."),
+  removable: flag("Whether it is a stick, a card or virtual media."),
+  readOnly: flag("Whether it refuses writes."),
+  inArray: flag("Whether it is part of a software array."),
   installationEligibility: z
     .object({
       eligible: flag("Whether it may."),
@@ -21,7 +26,7 @@ const diskSchema = z.object({
     })
     .optional()
     .describe("Whether it may be installed to."),
-  bootable: flag("Never set."),
+  bootable: flag("Whether it begins with a partition table or a boot sector."),
   smart: text("Never set."),
   ioPerf: z
     .object({ syncDurationMilliseconds: int64("Never set.") })
@@ -34,7 +39,7 @@ const interfaceSchema = z.object({
   macAddress: text("Its MAC address, in lower case."),
   ipV4Addresses: z.array(z.string()).describe("Its IPv4 addresses, each with its prefix length."),
   ipV6Addresses: z.array(z.string()).describe("Its IPv6 addresses, each with its prefix length."),
-  flags: z.array(z.string()).describe("`up`, when it has a link."),
+  flags: z.array(z.string()).describe("The kernel's flags, such as up."),
   hasCarrier: flag("Whether it has a link."),
   mtu: int64("Its MTU."),
   speedMbps: int64("The speed of its link."),
@@ -49,14 +54,18 @@ const gpuSchema = z.object({
   vendorID: text("Its maker's PCI id."),
   deviceID: text("Its PCI id."),
   vendor: text("Its maker."),
-  name: text("Its model."),
+  name: text("Never set."),
 });
 
 export const inventorySchema = z.object({
   reportTime: time("When it arrived."),
   hostname: text("The name that the machine has for itself."),
   bmcAddress: text("The IPv4 address of its BMC."),
-  bmcV6Address: text("The IPv6 address of its BMC."),
+  bmcV6Address: text("Never set."),
+  bios: z
+    .object({ vendor: text("Its maker."), version: text("Its version."), date: text("Its release date.") })
+    .optional()
+    .describe("Its firmware."),
   boot: z
     .object({
       currentBootMode: text("bios or uefi."),

@@ -22,11 +22,12 @@ export const GATHER_ANNOTATION = "slipway.dev/gather";
 
 /** On an Agent: the one boot of one machine that may speak for it. Approval does not outlive a change of this value. */
 export const REGISTRATION_ANNOTATION = "slipway.dev/registration";
-/** On an Agent: the registration that was approved without a person, so that a person's "no" stands. */
-export const AUTO_APPROVED_ANNOTATION = "slipway.dev/auto-approved";
+/**
+ * On an Agent: `given` once it was approved without a person, so that a person's "no" stands, and `lapsed` once a new
+ * boot has ended an approval.
+ */
+export const APPROVAL_ANNOTATION = "slipway.dev/approval";
 /** On an Agent: `v1/<rounds so far>/<when the last gathered failure began>`. */
 export const GATHERED_ANNOTATION = "slipway.dev/gathered";
-/** On an Agent: the UID of the Node that was given its `nodeLabels`. */
+/** On an Agent: a digest of the Node and the `nodeLabels` that it was given. */
 export const LABELLED_NODE_ANNOTATION = "slipway.dev/labelled-node";
-/** On a BareMetalHost: a digest of the image URL that this module set, which tells it from a user's. */
-export const DISCOVERY_IMAGE_ANNOTATION = "slipway.dev/discovery-image";

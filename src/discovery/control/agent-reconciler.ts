@@ -1,0 +1,82 @@
+import { NODES } from "../../kube/api/objects.ts";
+import { done, type Reconciler } from "../../kube/controller.ts";
+import { HOSTS, type StoredHost } from "../../metal/api/host.ts";
+import { HARDWARE_DETAILS } from "../../metal/api/keys.ts";
+import { AGENTS, agentFaults, type StoredAgent } from "../api/agent.ts";
+import { LABELLED_NODE_ANNOTATION } from "../api/keys.ts";
+import { currentInventory, hostnameOf, viewMachine } from "../api/machine.ts";
+import { hostOf, planAdoption, suppliesHardware } from "../plan/adoption.ts";
+import { hardwareOf } from "../plan/inventory.ts";
+import { digestOf } from "../plan/tokens.ts";
+import { installRecordOf } from "./config-drive.ts";
+import { type Deps, infraEnvKeyOf, within } from "./deps.ts";
+import { storeRecord } from "./records.ts";
+
+/** The operator's part of an Agent: labels, approval by rule, its host, its Secrets and its Node. */
+export function agentReconciler(deps: Deps): Reconciler {
+  const { client, caches, events } = deps;
+  /** Hosts that a pass is about to give to an Agent, which the cache cannot show yet. */
+  const taken = new Set<string>();
+  const hasAgent = (host: StoredHost) =>
+    taken.has(host.metadata.uid) || caches.agents.by("host", within(host, host.metadata.name)).length > 0;
+
+  async function adopt(agent: StoredAgent): Promise<void> {
+    const env = caches.infraEnvs.get(infraEnvKeyOf(agent));
+    if (!env?.spec) return;
+    const hosts = viewMachine(agent).macAddresses.flatMap(
+      (mac) => caches.metal?.hosts.by("mac", within(agent, mac)) ?? [],
+    );
+    const host = hostOf(agent, hosts, hasAgent);
+    const { patch, warning } = planAdoption(agent, env.spec, host);
+    if (warning) events.record(AGENTS, agent.metadata, { type: "Warning", reason: "NoRootDisk", message: warning });
+    if (!patch) return host && supplyHardware(deps, agent, host);
+    if (host) taken.add(host.metadata.uid);
+    try {
+      caches.agents.observe(await client.patch(AGENTS, agent.metadata, patch));
+    } finally {
+      if (host) taken.delete(host.metadata.uid);
+    }
+  }
+
+  return async (key) => {
+    if (!deps.site()) return done;
+    const agent = caches.agents.get(key);
+    const phase = agent?.status?.installation?.phase;
+    // An installation keeps the config drive that it began with.
+    if (phase !== "Installing") {
+      const isWanted = agent?.spec?.approved && agent.spec.image && phase !== "Installed";
+      await storeRecord(deps, "installation", key, isWanted ? await installRecordOf(deps, agent) : undefined);
+    }
+    if (!agent || agent.metadata.deletionTimestamp) return done;
+    await adopt(agent);
+    await labelNode(deps, agent);
+    return done;
+  };
+}
+
+async function supplyHardware({ client, caches }: Deps, agent: StoredAgent, host: StoredHost): Promise<void> {
+  const inventory = currentInventory(agent);
+  if (!inventory || !suppliesHardware(agent, host)) return;
+  const annotations = { [HARDWARE_DETAILS]: JSON.stringify(hardwareOf(inventory, hostnameOf(agent))) };
+  const { resourceVersion } = host.metadata;
+  caches.metal?.hosts.observe(await client.patch(HOSTS, host.metadata, { metadata: { resourceVersion, annotations } }));
+}
+
+/** Only a Node that appeared after the installation began can be this machine. Each edit is applied once. */
+async function labelNode({ client, caches, nodes, settings, events }: Deps, agent: StoredAgent): Promise<void> {
+  const { metadata, spec, status } = agent;
+  const installation = status?.installation;
+  const labels = spec?.nodeLabels;
+  const node = installation?.phase === "Installed" && nodes.get(installation.hostname);
+  if (!node || !labels || !spec.approved || node.createdAt < installation.startedAt) return;
+  const digest = digestOf([node.uid, labels]);
+  if (metadata.annotations?.[LABELLED_NODE_ANNOTATION] === digest || agentFaults(agent).length > 0) return;
+  if (!settings.nodeNamespaces.includes(metadata.namespace ?? "")) {
+    const message = `spec.nodeLabels is not applied: namespace ${metadata.namespace} is not in METAL_NODE_NAMESPACES`;
+    return events.record(AGENTS, metadata, { type: "Warning", reason: "NodeNotLabelled", message });
+  }
+  nodes.observe(await client.patch(NODES, node, { metadata: { uid: node.uid, labels } }));
+  caches.agents.observe(
+    await client.patch(AGENTS, metadata, { metadata: { annotations: { [LABELLED_NODE_ANNOTATION]: digest } } }),
+  );
+}

@@ -1,0 +1,128 @@
+import type { OverlayFile, StaticNetwork } from "../../boot/api/overlay.ts";
+import { imageToken } from "../../boot/api/tokens.ts";
+import { isoOf } from "../../boot/images/base-image.ts";
+import { buildOverlay } from "../../boot/images/overlay.ts";
+import { kernelArgumentsOf } from "../../boot/plan/boot-scripts.ts";
+import { networkScript } from "../../boot/plan/network-script.ts";
+import { formatFault } from "../../kube/api/faults.ts";
+import { keyOf, SECRETS, type Stored } from "../../kube/api/objects.ts";
+import { compareText } from "../../kube/api/order.ts";
+import { isEmptySelector, matchesSelector } from "../../kube/api/selectors.ts";
+import { describeError } from "../../kube/errors.ts";
+import { type InfraEnv, infraEnvFaults } from "../api/infra-env.ts";
+import { type BaseSource, chooseBase } from "../plan/base-images.ts";
+import { gatherImagesFor } from "../plan/gather.ts";
+import { REPORT_MAP } from "../plan/layout.ts";
+import { MAX_RECORD_PAYLOAD_BYTES } from "../plan/records.ts";
+import { NO_REGISTRIES, pullSecretProblem } from "../plan/registries.ts";
+import type { Signer } from "../plan/tokens.ts";
+import { artifactUrl, bootArtifacts, isoUrl } from "../plan/urls.ts";
+import { NO_BASE_IMAGE, whyNotReady } from "./base-reports.ts";
+import { type Deps, type Facilities, InputProblem, textOf } from "./deps.ts";
+
+type Env = Stored<InfraEnv>;
+
+const PULL_SECRET_KEY = ".dockerconfigjson";
+
+/** Runs work that does no I/O, so that whatever it throws is a fault of its input. */
+function judging<T>(work: () => T, subject = ""): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new InputProblem(subject + describeError(error));
+  }
+}
+
+export async function readPullSecret({ client }: Deps, { metadata: { namespace }, spec }: Env): Promise<string> {
+  const name = spec?.pullSecretRef.name ?? "";
+  const secret = name ? await client.find(SECRETS, { namespace, name }) : undefined;
+  if (!secret) throw new InputProblem(`spec.pullSecretRef: there is no Secret ${name} in namespace ${namespace}`);
+  const data = secret.data?.[PULL_SECRET_KEY];
+  if (!data) throw new InputProblem(`spec.pullSecretRef: Secret ${name} has no key ${PULL_SECRET_KEY}`);
+  return textOf(data);
+}
+
+function staticNetworks({ caches }: Deps, { metadata, spec }: Env): StaticNetwork[] {
+  const selector = spec?.nmStateConfigLabelSelector;
+  if (isEmptySelector(selector)) return [];
+  return caches.networks
+    .by("namespace", metadata.namespace ?? "")
+    .filter((config) => matchesSelector(selector, config.metadata.labels ?? {}))
+    .toSorted((a, b) => compareText(a.metadata.name, b.metadata.name))
+    .map((config) => {
+      const network = { config: config.spec?.config, interfaces: config.spec?.interfaces };
+      judging(() => networkScript(network), `NMStateConfig ${config.metadata.name}: `);
+      return network;
+    });
+}
+
+function hostFiles({ mirror }: Facilities, pullSecret: string, trustBundle: string): OverlayFile[] {
+  return [
+    { path: "/root/.docker/config.json", content: pullSecret, mode: 0o600 },
+    ...(mirror ? [{ path: "/etc/containers/registries.conf", content: mirror.conf }] : []),
+    ...(trustBundle ? [{ path: "/etc/pki/ca-trust/source/anchors/domain.crt", content: trustBundle }] : []),
+  ];
+}
+
+async function checkedPullSecret(deps: Deps, facilities: Facilities, env: Env, base: BaseSource): Promise<string> {
+  const text = await readPullSecret(deps, env);
+  const problem = pullSecretProblem(text, {
+    images: gatherImagesFor(facilities.gatherImages, base).map(({ url }) => url),
+    unauthenticated: facilities.unauthenticated,
+    registries: facilities.mirror?.registries ?? NO_REGISTRIES,
+  });
+  if (problem) throw new InputProblem(`spec.pullSecretRef: Secret ${env.spec?.pullSecretRef.name} ${problem}`);
+  return text;
+}
+
+/** All that makes a base image this InfraEnv's. Throws an `InputProblem` that names what stands in the way. */
+export async function buildImage(deps: Deps, facilities: Facilities, env: Env, signer: Signer) {
+  const { origins, bases, ca, mirror } = facilities;
+  const { spec } = env;
+  const faults = infraEnvFaults(env);
+  if (!spec || faults.length > 0) throw new InputProblem(faults.map(formatFault).join("; "));
+  if (bases.length === 0) throw new InputProblem(NO_BASE_IMAGE);
+  const { base, problem } = chooseBase(bases, spec.osImageVersion, spec.cpuArchitecture);
+  if (!base) throw new InputProblem(problem);
+
+  const pullSecret = await checkedPullSecret(deps, facilities, env, base);
+  const trustBundle = [mirror?.ca, spec.additionalTrustBundle].filter(Boolean).join("\n");
+  const values = (spec.kernelArguments ?? []).map(({ value = "" }) => value);
+  const kernelArguments = judging(() => kernelArgumentsOf(values), "spec.kernelArguments: ");
+  const overlay = judging(() =>
+    buildOverlay({
+      serviceUrl: origins.agent.secure,
+      ca,
+      envId: signer.uid,
+      token: imageToken(signer.secret, signer.uid),
+      sshAuthorizedKey: spec.sshAuthorizedKey,
+      proxy: spec.proxy,
+      ntpSources: spec.additionalNTPSources,
+      trustBundle: trustBundle || undefined,
+      networks: staticNetworks(deps, env),
+      files: hostFiles(facilities, pullSecret, trustBundle),
+    }),
+  );
+  if (overlay.length > MAX_RECORD_PAYLOAD_BYTES)
+    throw new InputProblem(
+      `the overlay is too large: ${overlay.length} bytes, over the limit of ${MAX_RECORD_PAYLOAD_BYTES}`,
+    );
+
+  const isMinimal = spec.imageType === "minimal-iso";
+  const report = deps.caches.reports.get(keyOf({ namespace: deps.namespace, name: REPORT_MAP }))?.[base.id];
+  const rootfsUrl = isMinimal ? artifactUrl(origins.images.secure, "rootfs", base) : undefined;
+  if (report?.state === "Ready")
+    judging(() => isoOf({ ...report.layout, bootSector: Buffer.alloc(512) }, { overlay, kernelArguments, rootfsUrl }));
+  return {
+    base,
+    isoUrl: isoUrl(origins, signer, base, isMinimal),
+    waitsFor: whyNotReady(base, report),
+    image: {
+      overlayBase64: overlay.toString("base64"),
+      kernelArguments,
+      artifacts: bootArtifacts(origins, signer, base, spec.ipxeScriptType === "BootOrderControl"),
+    },
+  };
+}
+
+export type BuiltImage = Awaited<ReturnType<typeof buildImage>>;

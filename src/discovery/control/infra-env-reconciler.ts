@@ -1,0 +1,92 @@
+import { finding } from "../../kube/api/conditions.ts";
+import { isSameJson } from "../../kube/api/equal.ts";
+import { type Stored, timestamp } from "../../kube/api/objects.ts";
+import { done, type Reconciler } from "../../kube/controller.ts";
+import { stampHeartbeats } from "../api/fields.ts";
+import { INFRA_ENVS, type InfraEnv, type InfraEnvStatus, unsupportedInfraEnvFields } from "../api/infra-env.ts";
+import { INFRA_ENV_LABEL } from "../api/keys.ts";
+import { describeBase } from "../plan/base-images.ts";
+import { digestOf, type Signer, signerOf, tokenStatus } from "../plan/tokens.ts";
+import { infraEnvEventsUrl } from "../plan/urls.ts";
+import { type Deps, InputProblem, type Site } from "./deps.ts";
+import { type BuiltImage, buildImage } from "./image-builder.ts";
+import { storeRecord } from "./records.ts";
+
+type Env = Stored<InfraEnv>;
+type Outcome = { built: BuiltImage; problem?: undefined } | { built?: undefined; problem: string };
+
+export function infraEnvReconciler(deps: Deps): Reconciler {
+  const { client, clock, caches, events } = deps;
+  const write = async (env: Env, status: InfraEnvStatus) => {
+    if (!isSameJson(status, env.status))
+      caches.infraEnvs.observe(await client.replaceStatus(INFRA_ENVS, env.metadata, status));
+  };
+  return async (key) => {
+    const site = deps.site();
+    const env = caches.infraEnvs.get(key);
+    if (!site) return done;
+    if (!env || env.metadata.deletionTimestamp) {
+      await storeRecord(deps, "image", key, undefined);
+      return done;
+    }
+    const { uid, name, namespace = "" } = env.metadata;
+    const tokens = tokenStatus(env);
+    // Stored before it takes effect, so that a crash cannot bring revoked tokens back. The write wakes us again.
+    if (tokens.revision !== (env.status?.tokens?.revision ?? 0)) {
+      await write(env, { ...env.status, tokens });
+      events.record(INFRA_ENVS, env.metadata, {
+        reason: "TokensRevoked",
+        message: "Earlier URLs and images no longer work",
+      });
+      return done;
+    }
+    const signer = site.signing && signerOf(site.signing.key, uid, tokens.revision);
+    const outcome = await outcomeOf(deps, site, env, signer);
+    const content = outcome.built ? { image: outcome.built.image } : { problem: outcome.problem };
+    await storeRecord(
+      deps,
+      "image",
+      key,
+      signer && { ...signer, namespace, name, minimums: env.spec?.minimums ?? {}, ...content },
+    );
+    const debugInfo = signer && site.facilities && { eventsURL: infraEnvEventsUrl(site.facilities.origins, signer) };
+    await write(env, { ...statusOf(env, outcome, clock.nowMs()), tokens, debugInfo });
+    return done;
+  };
+}
+
+async function outcomeOf(deps: Deps, site: Site, env: Env, signer: Signer | undefined): Promise<Outcome> {
+  if (!site.facilities || !signer) return { problem: site.problem ?? "there is no signing key" };
+  try {
+    return { built: await buildImage(deps, site.facilities, env, signer) };
+  } catch (error) {
+    if (error instanceof InputProblem) return { problem: error.message };
+    throw error;
+  }
+}
+
+function statusOf({ metadata, spec, status = {} }: Env, { built, problem }: Outcome, nowMs: number): InfraEnvStatus {
+  const ignored = unsupportedInfraEnvFields(spec).map((field) => `spec.${field}`);
+  const findings = [
+    built && !built.waitsFor
+      ? finding("ImageCreated", true, "ImageCreated", `The image is served, from ${describeBase(built.base)}`)
+      : finding("ImageCreated", false, "ImageCreationError", problem ?? built.waitsFor ?? ""),
+    ignored.length > 0
+      ? finding(
+          "SpecSupported",
+          false,
+          "UnsupportedFields",
+          `Slipway does not install OpenShift, and ignores ${ignored.join(", ")}`,
+        )
+      : finding("SpecSupported", true, "Supported", "Every field has its effect"),
+  ];
+  const imageDigest = built ? digestOf([built.base.id, built.isoUrl, built.image]) : status.imageDigest;
+  return {
+    conditions: stampHeartbeats(status.conditions, findings, nowMs),
+    agentLabelSelector: { matchLabels: { [INFRA_ENV_LABEL]: metadata.name } },
+    isoDownloadURL: built?.isoUrl,
+    bootArtifacts: built?.image.artifacts,
+    imageDigest,
+    createdTime: imageDigest === status.imageDigest ? status.createdTime : timestamp(nowMs),
+  };
+}

@@ -1,0 +1,38 @@
+import { CONFIG_MAPS, keyOf } from "../../kube/api/objects.ts";
+import { ignoring } from "../../kube/errors.ts";
+import { ownedBy } from "../plan/owned.ts";
+import {
+  DIGEST_ANNOTATION,
+  type EnvRecord,
+  type InstallRecord,
+  RECORD_LABEL,
+  type RecordKind,
+  recordName,
+  SUBJECT_ANNOTATION,
+  seal,
+} from "../plan/records.ts";
+import { digestOf } from "../plan/tokens.ts";
+import type { Deps } from "./deps.ts";
+
+/** Makes the record about `subject` say this, or removes it. One that is right already costs no request. */
+export async function storeRecord(
+  { client, caches, namespace, site }: Deps,
+  kind: RecordKind,
+  subject: string,
+  record: EnvRecord | InstallRecord | undefined,
+): Promise<void> {
+  const name = recordName(kind, subject);
+  const stored = caches.configMaps.get(keyOf({ namespace, name }));
+  const signing = site()?.signing;
+  if (!record || !signing) {
+    if (stored) await client.delete(CONFIG_MAPS, { namespace, name }).catch(ignoring(404));
+    return;
+  }
+  const digest = digestOf([signing.owner.uid, record], signing.key);
+  if (stored?.digest === digest) return;
+  const metadata = ownedBy(signing.owner, name, {
+    labels: { [RECORD_LABEL]: kind },
+    annotations: { [SUBJECT_ANNOTATION]: subject, [DIGEST_ANNOTATION]: digest },
+  });
+  caches.configMaps.observe(await client.apply(CONFIG_MAPS, { metadata, ...seal(signing.key, record) }));
+}

@@ -1,0 +1,97 @@
+import type { Webhook } from "../kube/admission/webhook.ts";
+import type { Module } from "../kube/module.ts";
+import { GROUP as METAL_GROUP } from "../metal/api/keys.ts";
+import { AGENTS } from "./api/agent.ts";
+import { INFRA_ENVS, type InfraEnv, infraEnvFaults } from "./api/infra-env.ts";
+import { GROUP } from "./api/keys.ts";
+import { NMSTATE_CONFIGS } from "./api/nmstate-config.ts";
+import { AGENT_SERVICE_CONFIGS, configNameFaults } from "./api/service-config.ts";
+import { AGENT_SERVICE, GATHER_ACCOUNT, IMAGE_SERVICE, REPORT_MAP, TLS_SECRET } from "./plan/layout.ts";
+import { VOLUMES } from "./plan/volumes.ts";
+
+const READ = ["get", "list", "watch"];
+
+const rule = (group: string, resources: string[], verbs: string[], resourceNames?: string[]) => ({
+  apiGroups: [group],
+  resources,
+  verbs,
+  ...(resourceNames && { resourceNames }),
+});
+
+const NAMES = [AGENT_SERVICE.name, IMAGE_SERVICE.name];
+const ENTRANCES = NAMES.flatMap((name) => [name, `${name}-ipxe`]);
+
+/** RBAC cannot limit `create` to a name, but the operator changes and deletes only what has one of ours. */
+const manage = (group: string, resources: string[], names: string[]) => [
+  rule(group, resources, [...READ, "create"]),
+  rule(group, resources, ["patch", "delete"], names),
+];
+
+/** Other faults of a config become conditions, since they may lie in objects that come later. */
+const configWebhook: Webhook = {
+  name: `${AGENT_SERVICE_CONFIGS.plural}.${GROUP}`,
+  type: "validating",
+  resource: AGENT_SERVICE_CONFIGS,
+  operations: ["CREATE"],
+  review: ({ object }) => ({ faults: configNameFaults(object) }),
+};
+
+const infraEnvWebhook: Webhook<InfraEnv> = {
+  name: `${INFRA_ENVS.plural}.${GROUP}`,
+  type: "validating",
+  resource: INFRA_ENVS,
+  operations: ["CREATE", "UPDATE"],
+  review: ({ object }) => ({ faults: infraEnvFaults(object) }),
+};
+
+const READ_RECORDS = rule("", ["configmaps"], ["list", "watch"]);
+
+export const discoveryModule: Module = {
+  name: "discovery",
+  requires: [],
+  kinds: [AGENT_SERVICE_CONFIGS, INFRA_ENVS, NMSTATE_CONFIGS, AGENTS],
+  rules: {
+    cluster: [
+      rule(GROUP, [AGENT_SERVICE_CONFIGS.plural, AGENTS.plural], [...READ, "patch"]),
+      rule(GROUP, [INFRA_ENVS.plural, NMSTATE_CONFIGS.plural], READ),
+      rule(GROUP, [`${AGENT_SERVICE_CONFIGS.plural}/status`, `${INFRA_ENVS.plural}/status`], ["patch"]),
+      rule("", ["secrets"], READ),
+      rule("", ["events"], ["create", "patch"]),
+      rule("", ["nodes"], ["patch"]),
+      rule(METAL_GROUP, ["baremetalhosts"], ["list", "watch", "patch"]),
+      rule(METAL_GROUP, ["preprovisioningimages"], ["list", "watch"]),
+      rule(METAL_GROUP, ["preprovisioningimages/status"], ["patch"]),
+    ],
+    namespace: [
+      rule("", ["configmaps"], [...READ, "create", "patch", "delete"]),
+      rule("", ["secrets"], ["create"]),
+      rule("", ["secrets"], ["patch"], [TLS_SECRET]),
+      rule("batch", ["jobs"], [...READ, "create"]),
+      ...manage("", ["services"], NAMES),
+      ...manage(
+        "",
+        ["persistentvolumeclaims"],
+        Object.values(VOLUMES).map(({ claim }) => claim),
+      ),
+      ...manage("apps", ["deployments", "statefulsets"], NAMES),
+      ...manage("networking.k8s.io", ["ingresses"], ENTRANCES),
+      ...manage("route.openshift.io", ["routes"], ENTRANCES),
+    ],
+  },
+  workloads: [
+    {
+      name: AGENT_SERVICE.name,
+      cluster: [
+        rule(GROUP, [AGENTS.plural], [...READ, "create", "patch"]),
+        rule(GROUP, [`${AGENTS.plural}/status`], ["patch"]),
+        rule("", ["events"], ["create", "patch"]),
+      ],
+      namespace: [READ_RECORDS],
+    },
+    { name: IMAGE_SERVICE.name, namespace: [READ_RECORDS, rule("", ["configmaps"], ["patch"], [REPORT_MAP])] },
+    // What a gather image may read is for the cluster's administrator to grant.
+    { name: GATHER_ACCOUNT },
+  ],
+  // Agents have none: machines register, and approvals are withdrawn, while the operator is down.
+  webhooks: [configWebhook, infraEnvWebhook],
+};

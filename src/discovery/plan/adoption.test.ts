@@ -1,0 +1,143 @@
+import { expect, test } from "vitest";
+import { aDisk } from "../../boot/api/inventory.fixtures.ts";
+import { hardwareSchema } from "../../metal/api/hardware.ts";
+import { hostOf, planAdoption, suppliesHardware } from "./adoption.ts";
+import { IMAGE, NOW_MS, registered, settled } from "./agents.fixtures.ts";
+import { hostImageStatus } from "./host-image.ts";
+import { hardwareOf, inventoryLabels } from "./inventory.ts";
+
+const LABELS = { "infraenvs.agent-install.openshift.io": "lab" };
+const LINKED = { "agent-install.openshift.io/bmh": "h1" };
+const AUTO = { agentApproval: { autoApprove: true } };
+const aHost = ({ state = "inspecting", spec = {}, metadata = {}, status = {} } = {}) => ({
+  metadata: { name: "h1", labels: LABELS, ...metadata },
+  spec: { bootMACAddress: "52:54:00:00:00:01", ...spec },
+  status: { provisioning: { state }, job: { source: "discovery" }, ...status },
+});
+const after = (history) => ({ annotations: { "slipway.dev/approval": history } });
+
+test.for([
+  { name: "no rule", approves: false },
+  { name: "autoApprove", env: AUTO, approves: true },
+  { name: "autoApprove after a person's no", env: AUTO, agent: after("given"), approves: false },
+  { name: "autoApprove after a reboot", env: AUTO, agent: after("lapsed"), approves: true },
+  {
+    name: "autoApprove with an image waiting",
+    env: AUTO,
+    agent: { ...after("lapsed"), spec: { image: IMAGE } },
+    approves: false,
+  },
+  { name: "a host", host: aHost({ state: "unmanaged" }), approves: true },
+  { name: "a host that is inspected again", host: aHost(), agent: after("lapsed"), approves: true },
+  {
+    name: "a host that is in use",
+    env: AUTO,
+    host: aHost({ state: "provisioned" }),
+    agent: after("lapsed"),
+    approves: false,
+  },
+])("approval by $name: $approves", ({ env = {}, host, agent, approves }) => {
+  expect(planAdoption(registered(agent), env, host).patch.spec.approved ?? false).toBe(approves);
+});
+
+test.for([
+  {
+    name: "its MAC address, in any case",
+    host: aHost({ spec: { bootMACAddress: "52:54:00:00:00:0A" } }),
+    mac: "52:54:00:00:00:0a",
+    links: true,
+  },
+  {
+    name: "another InfraEnv",
+    host: aHost({ metadata: { labels: { "infraenvs.agent-install.openshift.io": "other" } } }),
+    links: false,
+  },
+  { name: "another Agent", hasAgent: true, links: false },
+  { name: "this Agent", hasAgent: true, agent: { labels: LINKED }, links: true },
+  { name: "an installation of the Agent's own", agent: { spec: { approved: true, image: IMAGE } }, links: false },
+])("linking a host with $name: $links", ({ host = aHost(), mac, hasAgent = false, agent, links }) => {
+  const subject = settled(registered(agent));
+  if (mac) subject.status.inventory.interfaces[0].macAddress = mac;
+  expect(hostOf(subject, [host], () => hasAgent) !== undefined).toBe(links);
+});
+
+test("an Agent takes its host's name, role and disk, needs no second write, and is unlinked when the host goes", () => {
+  const annotations = {
+    "bmac.agent-install.openshift.io/hostname": "cp-1",
+    "bmac.agent-install.openshift.io/role": "master",
+  };
+  const host = aHost({ metadata: { annotations }, spec: { rootDeviceHints: { serialNumber: "serial-sdb" } } });
+  const found = { disks: [aDisk("sda", 100), aDisk("sdb", 200)] };
+  const { patch } = planAdoption(registered({ found }), {}, host);
+  expect(patch.spec).toEqual({ approved: true, hostname: "cp-1", role: "master", installation_disk_id: "/dev/sdb" });
+  const adopted = registered({ found, ...patch.metadata, spec: patch.spec });
+  expect(planAdoption(adopted, {}, host).patch).toBeUndefined();
+  expect(planAdoption(adopted, {}, undefined).patch.metadata.labels).toEqual({
+    "agent-install.openshift.io/bmh": null,
+  });
+  expect(planAdoption(registered(), {}, host).warning).toMatch(/^BareMetalHost h1: no usable disk matches/);
+});
+
+test.for([
+  { name: "waits for it", host: aHost(), supplies: true },
+  { name: "has moved on", host: aHost({ state: "available" }), supplies: false },
+  { name: "has an Agent that a person refused", host: aHost(), approved: false, supplies: false },
+  {
+    name: "is inspected again, after the inventory",
+    host: aHost({ status: { hardware: {}, operationHistory: { inspect: { start: "2031-01-01T00:00:00Z" } } } }),
+    supplies: false,
+  },
+])("hardware for a host that $name: $supplies", ({ host, approved = true, supplies }) => {
+  expect(suppliesHardware(registered({ labels: LINKED, spec: { approved } }), host)).toBe(supplies);
+});
+
+test("whatever a machine calls itself makes valid labels and hardware", () => {
+  const system = { manufacturer: " Exämple, Inc. ", productName: `(${"x".repeat(61)} y)`, virtual: false };
+  const { inventory } = registered({ found: { system, disks: [aDisk("nvme0n1", 100, { type: "NVME" })] } }).status;
+  expect(Object.values(inventoryLabels(inventory))).toEqual([
+    "x86_64",
+    "true",
+    "Ex-mple-Inc",
+    "x".repeat(61),
+    "false",
+    "true",
+  ]);
+  expect(hardwareSchema.parse(hardwareOf(inventory, "a"))).toMatchObject({
+    ramMebibytes: 65_536,
+    storage: [{ type: "NVME" }],
+    nics: [{ ip: "192.0.2.10" }],
+  });
+});
+
+const env = {
+  spec: { cpuArchitecture: "x86_64", kernelArguments: [{ value: "iommu=pt" }] },
+  status: {
+    conditions: [{ type: "ImageCreated", status: "True" }],
+    isoDownloadURL: "iso",
+    bootArtifacts: { kernel: "k", initrd: "i", rootfs: "http://images/r" },
+  },
+};
+
+test.for([
+  { spec: { acceptFormats: ["iso", "initrd"] }, env, status: { format: "iso", imageUrl: "iso" } },
+  {
+    spec: { acceptFormats: ["initrd"] },
+    env,
+    status: { imageUrl: "i", kernelUrl: "k", extraKernelParams: expect.stringMatching(/images\/r iommu=pt$/) },
+  },
+  { spec: { architecture: "aarch64" }, env, says: "is for x86_64, and the host is aarch64" },
+  { spec: { networkDataName: "net" }, env, says: "NMStateConfig" },
+  { spec: {}, env: { spec: {} }, says: "InfraEnv lab has no image" },
+  { spec: {}, says: "There is no InfraEnv lab" },
+])("a host's image for $spec", ({ spec, env, status = {}, says = "" }) => {
+  const ready = {
+    type: "Ready",
+    status: says ? "False" : "True",
+    message: expect.stringContaining(says),
+    observedGeneration: 3,
+  };
+  expect(hostImageStatus({ metadata: { labels: LABELS, generation: 3 }, spec }, env, NOW_MS)).toMatchObject({
+    ...status,
+    conditions: [ready, {}],
+  });
+});

@@ -1,0 +1,95 @@
+import { chooseRootDisk, hasHints } from "../../boot/plan/disks.ts";
+import { type Labels, selectorFaults } from "../../kube/api/selectors.ts";
+import { infraEnvOf } from "../../metal/api/annotations.ts";
+import type { StoredHost } from "../../metal/api/host.ts";
+import { HARDWARE_DETAILS } from "../../metal/api/keys.ts";
+import { stateOf } from "../../metal/api/states.ts";
+import type { AgentSpec, StoredAgent } from "../api/agent.ts";
+import type { InfraEnvSpec } from "../api/infra-env.ts";
+import type { AgentInventory } from "../api/inventory.ts";
+import { APPROVAL_ANNOTATION, HOST_LABEL, HOSTNAME_ANNOTATION, INFRA_ENV_LABEL, ROLE_ANNOTATION } from "../api/keys.ts";
+import { currentInventory, viewMachine } from "../api/machine.ts";
+import { inventoryLabels, knownDisk } from "./inventory.ts";
+
+export const bootMacOf = (host: StoredHost): string => host.spec.bootMACAddress?.toLowerCase() ?? "";
+
+/**
+ * The host that an Agent is, among those of its namespace. A MAC address is only a claim, so a host that has an Agent
+ * keeps it, and an Agent that Slipway installs becomes nobody's.
+ */
+export function hostOf(
+  agent: StoredAgent,
+  hosts: readonly StoredHost[],
+  hasAgent: (host: StoredHost) => boolean,
+): StoredHost | undefined {
+  const { infraEnv, macAddresses, installation, host: linked } = viewMachine(agent);
+  if (installation && installation.phase !== "Failed") return undefined;
+  const matching = hosts.filter((host) => infraEnvOf(host) === infraEnv && macAddresses.includes(bootMacOf(host)));
+  return matching.find(({ metadata }) => metadata.name === linked) ?? matching.find((host) => !hasAgent(host));
+}
+
+/** No rule approves an Agent that has an image: any boot could be behind it, and would get the disk's secrets. */
+function isApprovedByRule(agent: StoredAgent, env: InfraEnvSpec, host: StoredHost | undefined): boolean {
+  const history = agent.metadata.annotations?.[APPROVAL_ANNOTATION];
+  if (agent.spec?.image || agent.status?.installation || history === "given") return false;
+  if (!host) return env.agentApproval?.autoApprove ?? false;
+  // A later boot is believed only while the host's BMC has been told to boot the image.
+  return history === undefined || stateOf(host) === "inspecting";
+}
+
+function specFromHost(host: StoredHost, inventory: AgentInventory): { spec: Partial<AgentSpec>; warning?: string } {
+  const annotations = host.metadata.annotations ?? {};
+  const spec = { hostname: annotations[HOSTNAME_ANNOTATION], role: annotations[ROLE_ANNOTATION] };
+  const hints = host.spec.rootDeviceHints;
+  if (!hasHints(hints)) return { spec };
+  const choice = chooseRootDisk((inventory.disks ?? []).filter((disk) => !disk.inArray).map(knownDisk), hints);
+  return choice.ok
+    ? { spec: { ...spec, installation_disk_id: choice.disk.id } }
+    : {
+        spec: { ...spec, installation_disk_id: "" },
+        warning: `BareMetalHost ${host.metadata.name}: ${choice.problem}`,
+      };
+}
+
+const differing = <T>(wanted: Record<string, T>, present: Readonly<Record<string, unknown>> = {}) =>
+  Object.fromEntries(
+    Object.entries(wanted).filter(([key, value]) => value !== undefined && (value ?? "") !== (present[key] ?? "")),
+  );
+
+const validLabels = (labels: Labels = {}) =>
+  Object.fromEntries(
+    Object.entries(labels).filter(([key, value]) => selectorFaults({ matchLabels: { [key]: value } }).length === 0),
+  );
+
+/** The merge patch that gives an Agent what its InfraEnv, its inventory and its host say, unless it has all that. */
+export function planAdoption(agent: StoredAgent, env: InfraEnvSpec, host: StoredHost | undefined) {
+  const inventory = currentInventory(agent);
+  if (!inventory) return {};
+  const fromHost = host && specFromHost(host, inventory);
+  const approves = isApprovedByRule(agent, env, host);
+  const wantedLabels = {
+    ...validLabels(env.agentLabels),
+    ...inventoryLabels(inventory),
+    [INFRA_ENV_LABEL]: undefined,
+    [HOST_LABEL]: host?.metadata.name ?? null,
+  };
+  const labels = differing<string | null | undefined>(wantedLabels, agent.metadata.labels);
+  const spec = differing({ ...fromHost?.spec, ...(approves && { approved: true }) }, agent.spec);
+  const annotations = approves ? { [APPROVAL_ANNOTATION]: "given" } : {};
+  const isChanged = [labels, spec, annotations].some((part) => Object.keys(part).length > 0);
+  const { resourceVersion } = agent.metadata;
+  return {
+    patch: isChanged ? { metadata: { resourceVersion, labels, annotations }, spec } : undefined,
+    warning: fromHost?.warning,
+  };
+}
+
+/** Whether the host waits for its hardware, and the Agent has what was found since the wait began. */
+export function suppliesHardware(agent: StoredAgent, host: StoredHost): boolean {
+  const isWaiting = stateOf(host) === "inspecting" && host.status?.job?.source === "discovery";
+  const { approved, host: linked } = viewMachine(agent);
+  if (!isWaiting || !approved || linked !== host.metadata.name) return false;
+  const reportedAt = currentInventory(agent)?.reportTime ?? "";
+  const isFresh = !host.status?.hardware || reportedAt >= (host.status.operationHistory?.inspect?.start ?? "");
+  return isFresh && host.metadata.annotations?.[HARDWARE_DETAILS] === undefined;
+}

@@ -1,0 +1,163 @@
+import { type Finding, finding } from "../../kube/api/conditions.ts";
+import { formatFault } from "../../kube/api/faults.ts";
+import { timestamp } from "../../kube/api/objects.ts";
+import {
+  type AgentStatus,
+  agentFaults,
+  type Installation,
+  type StoredAgent,
+  unsupportedAgentFields,
+  type Validation,
+} from "../api/agent.ts";
+import { stampHeartbeats } from "../api/fields.ts";
+import type { Minimums } from "../api/infra-env.ts";
+import { HOST_LABEL, INFRA_ENV_LABEL } from "../api/keys.ts";
+import { currentInventory, hostnameOf, registrationOf } from "../api/machine.ts";
+import { failed, installationDisk, progressOf, STEPS } from "./installation.ts";
+import type { InstallRecord } from "./records.ts";
+import { needsOf, type Validations, validate, withEligibility } from "./validations.ts";
+
+/** What is known of an Agent besides the object. */
+export type Circumstances = {
+  readonly nowMs: number;
+  readonly isConnected: boolean;
+  /** Absent if its InfraEnv is not known. */
+  readonly env: { readonly minimums: Minimums; readonly urls: { eventsURL: string; logsURL: string } } | undefined;
+  readonly twin: string | undefined;
+  readonly record: InstallRecord | undefined;
+};
+
+type Judgement = ReturnType<typeof judge>;
+
+const sentence = (checks: readonly Validation[]) => checks.map(({ message }) => message).join(". ");
+
+function judge(agent: StoredAgent, { isConnected, env, twin, record }: Circumstances) {
+  const role = agent.spec?.role === "master" ? ("master" as const) : ("worker" as const);
+  const needs = needsOf(env?.minimums ?? {}, role);
+  const found = currentInventory(agent);
+  const inventory = found && { ...found, disks: found.disks?.map((disk) => withEligibility(disk, needs)) };
+  const hostname = hostnameOf(agent) ?? "";
+  const validations = validate(
+    isConnected,
+    inventory && { inventory, report: agent.status?.report, needs, hostname, twin },
+  );
+  const disk = inventory ? installationDisk(agent.spec, inventory.disks ?? []) : {};
+  const data = record?.generation === agent.metadata.generation ? record : undefined;
+  const inputProblem = specProblem(agent) ?? disk.problem ?? data?.problem;
+  const isSufficient = isConnected && inventory !== undefined && validations.blockers.length === 0;
+  return { role, inventory, hostname, validations, diskId: disk.id, data, inputProblem, isSufficient };
+}
+
+function specProblem(agent: StoredAgent): string | undefined {
+  const host = agent.metadata.labels?.[HOST_LABEL];
+  if (host && agent.spec?.image) return `spec.image: BareMetalHost ${host} installs this machine; set the image there`;
+  return agentFaults(agent).map(formatFault).join("; ") || undefined;
+}
+
+/**
+ * The only place where an installation begins. Installed is final, and Failed is stored only without an approval,
+ * so each write of a disk takes an approval of its own.
+ */
+function nextInstallation(agent: StoredAgent, judged: Judgement, { env, nowMs }: Circumstances) {
+  const current = agent.status?.installation;
+  const registration = registrationOf(agent);
+  const { approved, image } = agent.spec ?? {};
+  if (current?.phase === "Installed") return current;
+  if (current?.phase === "Installing") {
+    if (approved) return current;
+    const cause = current.registration === registration ? "The approval was withdrawn" : "The machine restarted";
+    return failed(current, `${cause} during ${current.step}`, nowMs);
+  }
+  const { isSufficient, inputProblem, diskId: disk, data, hostname } = judged;
+  const isWanted = approved && image && !agent.metadata.deletionTimestamp;
+  if (!isWanted || !env || !registration || !isSufficient || inputProblem || !disk || !data) return current;
+  const attempt = (current?.attempt ?? 0) + 1;
+  const startedAt = timestamp(nowMs);
+  return { phase: "Installing", attempt, registration, step: STEPS[0], startedAt, image, disk, hostname } as const;
+}
+
+function specSynced(agent: StoredAgent, { inputProblem }: Judgement, { env }: Circumstances): Finding {
+  const name = agent.metadata.labels?.[INFRA_ENV_LABEL];
+  const absent = name ? `InfraEnv ${name} is not known` : `The label ${INFRA_ENV_LABEL} is missing`;
+  if (!env) return finding("SpecSynced", false, "BackendError", absent);
+  if (inputProblem) return finding("SpecSynced", false, "InputError", inputProblem);
+  const ignored = unsupportedAgentFields(agent.spec);
+  const rest = ignored.length > 0 ? `, but for ${ignored.join(", ")}: Slipway does not install OpenShift` : "";
+  return finding("SpecSynced", true, "SyncOK", `The spec is applied${rest}`);
+}
+
+function validated({ failures }: Validations, isKnown: boolean): Finding {
+  if (!isKnown)
+    return { type: "Validated", status: "Unknown", reason: "ValidationsUnknown", message: sentence(failures) };
+  return failures.length > 0
+    ? finding("Validated", false, "ValidationsFailing", sentence(failures))
+    : finding("Validated", true, "ValidationsPassing", "Every validation passes");
+}
+
+function requirementsMet(agent: StoredAgent, { isSufficient }: Judgement, stateInfo: string): Finding {
+  if (!isSufficient) return finding("RequirementsMet", false, "AgentNotReady", stateInfo);
+  return agent.spec?.approved
+    ? finding("RequirementsMet", true, "AgentIsReady", "It is approved and sufficient")
+    : finding("RequirementsMet", false, "AgentIsNotApproved", "It waits for approval");
+}
+
+function installed(agent: StoredAgent, installation: Installation | undefined): Finding {
+  const { phase, disk, step, message } = installation ?? {};
+  if (phase === "Installed") return finding("Installed", true, "InstallationCompleted", `The image is on ${disk}`);
+  if (phase === "Installing") return finding("Installed", false, "InstallationInProgress", `At ${step}, on ${disk}`);
+  if (phase) return finding("Installed", false, "InstallationFailed", `${message}. Approve it again to retry`);
+  const reason = agent.spec?.image ? "It waits for RequirementsMet and SpecSynced" : "spec.image is not set";
+  return finding("Installed", false, "InstallationNotStarted", reason);
+}
+
+function discoveryState({ inventory, validations }: Judgement, isConnected: boolean): [string, string] {
+  if (!isConnected) return ["disconnected-unbound", "It has gone silent"];
+  if (!inventory) return ["discovering-unbound", "It has sent no inventory"];
+  if (validations.blockers.length > 0) return ["insufficient-unbound", sentence(validations.blockers)];
+  return ["known-unbound", "It passes the required validations"];
+}
+
+const INSTALLATION_STATES = { Installing: "installing", Installed: "installed", Failed: "error" };
+
+/** The whole status that follows from the spec, the stored inventory and installation, and the circumstances. */
+export function planStatus(agent: StoredAgent, circumstances: Circumstances): AgentStatus {
+  const { nowMs, isConnected, env } = circumstances;
+  const before = agent.status ?? {};
+  const judged = judge(agent, circumstances);
+  const installation = nextInstallation(agent, judged, circumstances);
+  const outcome = installed(agent, installation);
+  const [state, stateInfo] = discoveryState(judged, isConnected);
+  const connected = isConnected
+    ? finding("Connected", true, "AgentIsConnected", "It is polling")
+    : finding("Connected", false, "AgentIsDisconnected", "It has gone silent");
+  const progress = installation && progressOf(installation, before.progress, nowMs);
+  const debugInfo = {
+    state: installation ? INSTALLATION_STATES[installation.phase] : state,
+    stateInfo: installation ? outcome.message : stateInfo,
+    ...env?.urls,
+  };
+  // An installed machine has left the image, so its silence is no failure, and its verdicts stand as they were.
+  if (installation?.phase === "Installed") {
+    const fresh = stampHeartbeats(before.conditions, [connected, outcome], nowMs);
+    const conditions = before.conditions?.map((old) => fresh.find(({ type }) => type === old.type) ?? old);
+    return { ...before, conditions: conditions ?? fresh, progress, debugInfo };
+  }
+  const findings = [
+    specSynced(agent, judged, circumstances),
+    connected,
+    validated(judged.validations, isConnected && judged.inventory !== undefined),
+    requirementsMet(agent, judged, stateInfo),
+    finding("Bound", false, "Unbound", "Slipway binds no Agent to an OpenShift cluster"),
+    outcome,
+  ];
+  return {
+    conditions: stampHeartbeats(before.conditions, findings, nowMs),
+    ...(judged.inventory && { inventory: judged.inventory, report: before.report, ntpSources: before.ntpSources }),
+    validationsInfo: judged.validations.info,
+    role: judged.role,
+    installation_disk_id: installation?.phase === "Installing" ? installation.disk : judged.diskId,
+    installation,
+    progress,
+    debugInfo,
+  };
+}

@@ -1,0 +1,40 @@
+import { networkKernelArguments } from "../../boot/plan/boot-scripts.ts";
+import { findCondition, finding, stampConditions } from "../../kube/api/conditions.ts";
+import type { ImageSpec, ImageStatus, PreprovisioningImage } from "../../metal/api/preprovisioning-image.ts";
+import { architectureOf } from "../api/fields.ts";
+import type { InfraEnv } from "../api/infra-env.ts";
+import { INFRA_ENV_LABEL } from "../api/keys.ts";
+
+function problemOf({ architecture, networkDataName }: ImageSpec, name: string, env: InfraEnv | undefined) {
+  if (!env) return `There is no ${name} in this namespace`;
+  if (networkDataName)
+    return `The image of ${name} takes its network from an NMStateConfig; remove the host's preprovisioningNetworkDataName`;
+  if (architecture && architectureOf(architecture) !== architectureOf(env.spec?.cpuArchitecture))
+    return `${name} is for ${env.spec?.cpuArchitecture}, and the host is ${architecture}`;
+  const created = findCondition(env.status?.conditions, "ImageCreated");
+  return created?.status === "True" ? undefined : `${name} has no image: ${created?.message ?? "it is new"}`;
+}
+
+function urlsOf(
+  { architecture, acceptFormats: [format = "iso"] = [] }: ImageSpec,
+  { spec, status }: InfraEnv,
+): ImageStatus {
+  if (format === "iso") return { format, architecture, imageUrl: status?.isoDownloadURL };
+  const { kernel, initrd, rootfs = "" } = status?.bootArtifacts ?? {};
+  const more = (spec?.kernelArguments ?? []).map(({ value = "" }) => value);
+  const extraKernelParams = networkKernelArguments(rootfs, more).join(" ");
+  return { format, architecture, imageUrl: initrd, kernelUrl: kernel, extraKernelParams };
+}
+
+/** The status that makes a BareMetalHost with the InfraEnv's label boot that InfraEnv's image. */
+export function hostImageStatus(image: PreprovisioningImage, env: InfraEnv | undefined, nowMs: number): ImageStatus {
+  const { metadata, spec = {} } = image;
+  const problem = problemOf(spec, `InfraEnv ${metadata?.labels?.[INFRA_ENV_LABEL]}`, env);
+  const fields = env && !problem ? urlsOf(spec, env) : undefined;
+  const reason = fields ? "ImageSuccess" : "ConfigurationError";
+  const findings = [
+    finding("Ready", !!fields, reason, problem ?? ""),
+    finding("Error", !fields, reason, problem ?? ""),
+  ].map((each) => ({ ...each, observedGeneration: metadata?.generation }));
+  return { ...fields, conditions: stampConditions(image.status?.conditions, findings, nowMs) };
+}

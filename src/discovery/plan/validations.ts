@@ -1,0 +1,157 @@
+import { parseQuantity } from "../../kube/api/quantity.ts";
+import { type AgentStatus, hostnameProblem, type Validation } from "../api/agent.ts";
+import type { Minimums } from "../api/infra-env.ts";
+import type { AgentDisk, AgentInventory } from "../api/inventory.ts";
+import { overlappingSubnets } from "./subnets.ts";
+
+const GIB = 2 ** 30;
+const MEMORY_TOLERANCE_BYTES = 100 * 2 ** 20;
+const [MAX_BEHIND_SECONDS, MAX_AHEAD_SECONDS] = [20 * 60, 60 * 60];
+
+export type Role = "worker" | "master";
+export type Needs = { readonly cpuCores: number; readonly memoryBytes: number; readonly diskBytes: number };
+
+export function needsOf({ controlPlane, ...common }: Minimums, role: Role): Needs {
+  const isMaster = role === "master";
+  const { cpuCores, memory, diskSize } = { ...common, ...(isMaster && controlPlane) };
+  const bytes = (size: string | number) => Number((parseQuantity(size) ?? 0n) / 1_000_000_000n);
+  return {
+    cpuCores: cpuCores ?? (isMaster ? 4 : 2),
+    memoryBytes: bytes(memory ?? (isMaster ? "16Gi" : "8Gi")),
+    diskBytes: bytes(diskSize ?? "50G"),
+  };
+}
+
+const rounded = (value: number) => Number(value.toFixed(2));
+const gibibytes = (bytes: number) => `${rounded(bytes / GIB)} GiB`;
+const gigabytes = (bytes: number) => `${rounded(bytes / 1e9)} GB`;
+const cores = (count: number) => `${count} CPU core${count === 1 ? "" : "s"}`;
+
+export function withEligibility(disk: AgentDisk, { diskBytes }: Needs): AgentDisk {
+  const size = disk.sizeBytes ?? 0;
+  const notEligibleReasons = [
+    size < Math.max(diskBytes, 1) && `has ${gigabytes(size)} and needs ${gigabytes(diskBytes)}`,
+    disk.removable && "is removable",
+    disk.readOnly && "is read-only",
+    disk.inArray && "is part of a software array",
+  ].filter((reason) => typeof reason === "string");
+  return { ...disk, installationEligibility: { eligible: notEligibleReasons.length === 0, notEligibleReasons } };
+}
+
+export const whyNotEligible = ({ path, installationEligibility }: AgentDisk): string =>
+  `${path} ${installationEligibility?.notEligibleReasons.join(", and ")}`;
+
+type Subject = {
+  /** Its disks say whether they are eligible. */
+  readonly inventory: AgentInventory;
+  readonly report: AgentStatus["report"];
+  readonly needs: Needs;
+  readonly hostname: string;
+  /** Another Agent of the InfraEnv that has the same host name. */
+  readonly twin: string | undefined;
+};
+
+type Check = {
+  readonly id: string;
+  readonly category: "hardware" | "network";
+  /** A machine that fails it is insufficient, and is not installed. */
+  readonly isRequired?: true;
+  /** Whether it passes, and what was found. */
+  judge(subject: Subject): [boolean, string];
+};
+
+const CHECKS: readonly Check[] = [
+  {
+    id: "has-min-cpu-cores",
+    category: "hardware",
+    isRequired: true,
+    judge: ({ inventory: { cpu: { count = 0 } = {} }, needs }) => [
+      count >= needs.cpuCores,
+      `It has ${cores(count)} and needs ${needs.cpuCores}`,
+    ],
+  },
+  {
+    id: "has-min-memory",
+    category: "hardware",
+    isRequired: true,
+    judge: ({ inventory: { memory: { physicalBytes = 0 } = {} }, needs }) => [
+      physicalBytes >= needs.memoryBytes - MEMORY_TOLERANCE_BYTES,
+      `It has ${gibibytes(physicalBytes)} of memory and needs ${gibibytes(needs.memoryBytes)}`,
+    ],
+  },
+  {
+    id: "has-min-valid-disks",
+    category: "hardware",
+    isRequired: true,
+    judge({ inventory: { disks = [] } }) {
+      if (disks.some((disk) => disk.installationEligibility?.eligible)) return [true, "It has a disk to install to"];
+      if (disks.length === 0) return [false, "It has no disk"];
+      return [false, `It has no disk to install to: ${disks.slice(0, 4).map(whyNotEligible).join("; ")}`];
+    },
+  },
+  {
+    id: "hostname-valid",
+    category: "hardware",
+    isRequired: true,
+    judge({ hostname }) {
+      const problem = hostnameProblem(hostname);
+      return [!problem, `The host name ${JSON.stringify(hostname)} ${problem ?? "is valid"}`];
+    },
+  },
+  {
+    id: "hostname-unique",
+    category: "hardware",
+    judge: ({ twin }) => [!twin, twin ? `Agent ${twin} has the same host name` : "No other Agent has its host name"],
+  },
+  {
+    id: "time-synced-between-host-and-service",
+    category: "hardware",
+    judge({ report: { clockOffsetSeconds: offset = 0 } = {} }) {
+      if (offset >= -MAX_BEHIND_SECONDS && offset <= MAX_AHEAD_SECONDS) return [true, "Its clock is close enough"];
+      return [false, `Its clock is ${Math.round(Math.abs(offset) / 60)} minutes ${offset < 0 ? "behind" : "ahead"}`];
+    },
+  },
+  {
+    id: "has-default-route",
+    category: "network",
+    judge: ({ report }) =>
+      report?.hasDefaultRoute ? [true, "It has a default route"] : [false, "It has no default route"],
+  },
+  {
+    id: "non-overlapping-subnets",
+    category: "network",
+    judge({ inventory: { interfaces = [] } }) {
+      const pair = overlappingSubnets(interfaces);
+      return [!pair, pair ? `The subnets of ${pair.join(" and ")} overlap` : "No two interfaces share a subnet"];
+    },
+  },
+];
+
+export type Validations = {
+  readonly info: Record<Check["category"], Validation[]>;
+  readonly failures: readonly Validation[];
+  /** The failures that keep it from being installed. */
+  readonly blockers: readonly Validation[];
+};
+
+/** Without a subject, no inventory has arrived. */
+export function validate(isConnected: boolean, subject: Subject | undefined): Validations {
+  const verdict = (id: string, [passes, message]: [boolean, string]) => ({
+    id,
+    status: passes ? "success" : "failure",
+    message,
+  });
+  const info: Validations["info"] = {
+    hardware: [
+      verdict("has-inventory", subject ? [true, "It has sent an inventory"] : [false, "It has sent no inventory"]),
+    ],
+    network: [verdict("connected", isConnected ? [true, "It is polling"] : [false, "It has gone silent"])],
+  };
+  for (const check of CHECKS) {
+    const pending = { id: check.id, status: "pending", message: "It waits for an inventory" };
+    info[check.category].push(subject ? verdict(check.id, check.judge(subject)) : pending);
+  }
+  const failures = [...info.hardware, ...info.network].filter(({ status }) => status === "failure");
+  const isRequired = ({ id }: Validation) => CHECKS.some((check) => check.id === id && check.isRequired);
+  return { info, failures, blockers: failures.filter(isRequired) };
+}
