@@ -38,7 +38,7 @@ spec:
     - ports:
         - port: healthcheck
     {{- end }}
-    {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
+    {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled) (and .Values.modules.discovery .Values.webhooks.enabled)) }}
     - ports:
         - port: webhook
     {{- end }}
@@ -143,7 +143,7 @@ spec:
             - name: healthcheck
               containerPort: 4401
             {{- end }}
-            {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
+            {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled) (and .Values.modules.discovery .Values.webhooks.enabled)) }}
             - name: webhook
               containerPort: 9443
             {{- end }}

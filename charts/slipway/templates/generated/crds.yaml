@@ -4950,6 +4950,1632 @@ spec:
                       description: The name that the host had when inspected.
                       type: string
 {{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: agentserviceconfigs.agent-install.openshift.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: agent-install.openshift.io
+  names:
+    kind: AgentServiceConfig
+    listKind: AgentServiceConfigList
+    plural: agentserviceconfigs
+    singular: agentserviceconfig
+  scope: Cluster
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Deploys the agent service and the image service. There is one, named agent.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                databaseStorage:
+                  type: object
+                  properties:
+                    accessModes:
+                      description: How the volume is mounted. Default ReadWriteOnce.
+                      type: array
+                      items:
+                        type: string
+                      x-kubernetes-list-type: atomic
+                    dataSource:
+                      description: A snapshot or claim to fill the volume from.
+                      type: object
+                      properties:
+                        apiGroup:
+                          description: The API group of the source.
+                          type: string
+                        kind:
+                          type: string
+                          description: Its kind.
+                        name:
+                          type: string
+                          description: Its name.
+                      required:
+                        - kind
+                        - name
+                      x-kubernetes-map-type: atomic
+                    dataSourceRef:
+                      description: Any object to fill the volume from.
+                      type: object
+                      properties:
+                        apiGroup:
+                          description: The API group of the source.
+                          type: string
+                        kind:
+                          type: string
+                          description: Its kind.
+                        name:
+                          type: string
+                          description: Its name.
+                        namespace:
+                          description: Its namespace.
+                          type: string
+                      required:
+                        - kind
+                        - name
+                    resources:
+                      description: The volume's size.
+                      type: object
+                      properties:
+                        limits:
+                          description: The most that the volume may have.
+                          type: object
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                        requests:
+                          description: The least that it must have. The only part that follows later edits.
+                          type: object
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                    selector:
+                      description: The volumes that may be bound.
+                      type: object
+                      properties:
+                        matchLabels:
+                          description: Labels that must all have these values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        matchExpressions:
+                          description: Rules that must all hold.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                                description: The label to look at.
+                              operator:
+                                type: string
+                                description: In, NotIn, Exists or DoesNotExist.
+                              values:
+                                description: The values, for In and NotIn only.
+                                type: array
+                                items:
+                                  type: string
+                                x-kubernetes-list-type: atomic
+                            required:
+                              - key
+                              - operator
+                          x-kubernetes-list-type: atomic
+                      x-kubernetes-map-type: atomic
+                    storageClassName:
+                      description: The StorageClass.
+                      type: string
+                    volumeAttributesClassName:
+                      description: The VolumeAttributesClass.
+                      type: string
+                    volumeMode:
+                      description: Filesystem, the default.
+                      type: string
+                    volumeName:
+                      description: The PersistentVolume to bind.
+                      type: string
+                  description: The volume for the journal of events and inventories. At least 1Gi.
+                filesystemStorage:
+                  type: object
+                  properties:
+                    accessModes:
+                      description: How the volume is mounted. Default ReadWriteOnce.
+                      type: array
+                      items:
+                        type: string
+                      x-kubernetes-list-type: atomic
+                    dataSource:
+                      description: A snapshot or claim to fill the volume from.
+                      type: object
+                      properties:
+                        apiGroup:
+                          description: The API group of the source.
+                          type: string
+                        kind:
+                          type: string
+                          description: Its kind.
+                        name:
+                          type: string
+                          description: Its name.
+                      required:
+                        - kind
+                        - name
+                      x-kubernetes-map-type: atomic
+                    dataSourceRef:
+                      description: Any object to fill the volume from.
+                      type: object
+                      properties:
+                        apiGroup:
+                          description: The API group of the source.
+                          type: string
+                        kind:
+                          type: string
+                          description: Its kind.
+                        name:
+                          type: string
+                          description: Its name.
+                        namespace:
+                          description: Its namespace.
+                          type: string
+                      required:
+                        - kind
+                        - name
+                    resources:
+                      description: The volume's size.
+                      type: object
+                      properties:
+                        limits:
+                          description: The most that the volume may have.
+                          type: object
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                        requests:
+                          description: The least that it must have. The only part that follows later edits.
+                          type: object
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                    selector:
+                      description: The volumes that may be bound.
+                      type: object
+                      properties:
+                        matchLabels:
+                          description: Labels that must all have these values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        matchExpressions:
+                          description: Rules that must all hold.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                                description: The label to look at.
+                              operator:
+                                type: string
+                                description: In, NotIn, Exists or DoesNotExist.
+                              values:
+                                description: The values, for In and NotIn only.
+                                type: array
+                                items:
+                                  type: string
+                                x-kubernetes-list-type: atomic
+                            required:
+                              - key
+                              - operator
+                          x-kubernetes-list-type: atomic
+                      x-kubernetes-map-type: atomic
+                    storageClassName:
+                      description: The StorageClass.
+                      type: string
+                    volumeAttributesClassName:
+                      description: The VolumeAttributesClass.
+                      type: string
+                    volumeMode:
+                      description: Filesystem, the default.
+                      type: string
+                    volumeName:
+                      description: The PersistentVolume to bind.
+                      type: string
+                  description: The volume for agents' logs and gathered bundles. At least 1Gi.
+                imageStorage:
+                  description: The volume that caches base ISOs. At least 10Gi. Without it, a new pod downloads them again.
+                  type: object
+                  properties:
+                    accessModes:
+                      description: How the volume is mounted. Default ReadWriteOnce.
+                      type: array
+                      items:
+                        type: string
+                      x-kubernetes-list-type: atomic
+                    dataSource:
+                      description: A snapshot or claim to fill the volume from.
+                      type: object
+                      properties:
+                        apiGroup:
+                          description: The API group of the source.
+                          type: string
+                        kind:
+                          type: string
+                          description: Its kind.
+                        name:
+                          type: string
+                          description: Its name.
+                      required:
+                        - kind
+                        - name
+                      x-kubernetes-map-type: atomic
+                    dataSourceRef:
+                      description: Any object to fill the volume from.
+                      type: object
+                      properties:
+                        apiGroup:
+                          description: The API group of the source.
+                          type: string
+                        kind:
+                          type: string
+                          description: Its kind.
+                        name:
+                          type: string
+                          description: Its name.
+                        namespace:
+                          description: Its namespace.
+                          type: string
+                      required:
+                        - kind
+                        - name
+                    resources:
+                      description: The volume's size.
+                      type: object
+                      properties:
+                        limits:
+                          description: The most that the volume may have.
+                          type: object
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                        requests:
+                          description: The least that it must have. The only part that follows later edits.
+                          type: object
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                    selector:
+                      description: The volumes that may be bound.
+                      type: object
+                      properties:
+                        matchLabels:
+                          description: Labels that must all have these values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        matchExpressions:
+                          description: Rules that must all hold.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                                description: The label to look at.
+                              operator:
+                                type: string
+                                description: In, NotIn, Exists or DoesNotExist.
+                              values:
+                                description: The values, for In and NotIn only.
+                                type: array
+                                items:
+                                  type: string
+                                x-kubernetes-list-type: atomic
+                            required:
+                              - key
+                              - operator
+                          x-kubernetes-list-type: atomic
+                      x-kubernetes-map-type: atomic
+                    storageClassName:
+                      description: The StorageClass.
+                      type: string
+                    volumeAttributesClassName:
+                      description: The VolumeAttributesClass.
+                      type: string
+                    volumeMode:
+                      description: Filesystem, the default.
+                      type: string
+                    volumeName:
+                      description: The PersistentVolume to bind.
+                      type: string
+                osImages:
+                  description: The base ISOs. Without any, Slipway's own boot image.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      openshiftVersion:
+                        type: string
+                        description: The key by which an InfraEnv's `osImageVersion` finds this image.
+                      version:
+                        type: string
+                        description: The image's own version. A new one is downloaded again.
+                      url:
+                        type: string
+                        description: Where the base ISO is downloaded from, over HTTP or HTTPS.
+                      cpuArchitecture:
+                        description: Default x86_64. aarch64 and arm64 are the same.
+                        type: string
+                      rootFSUrl:
+                        description: "Ignored, with a Warning Event: the root file system is taken from the ISO."
+                        type: string
+                    required:
+                      - openshiftVersion
+                      - version
+                      - url
+                OSImageCACertRef:
+                  type: object
+                  properties:
+                    name:
+                      default: ""
+                      description: Its name.
+                      type: string
+                  x-kubernetes-map-type: atomic
+                  description: A ConfigMap with the authorities to trust when downloading base ISOs.
+                OSImageAdditionalParamsRef:
+                  type: object
+                  properties:
+                    name:
+                      default: ""
+                      description: Its name.
+                      type: string
+                  x-kubernetes-map-type: atomic
+                  description: A Secret whose keys `headers` and `query_params` are JSON objects, sent with each download of a base ISO.
+                mirrorRegistryRef:
+                  type: object
+                  properties:
+                    name:
+                      default: ""
+                      description: Its name.
+                      type: string
+                  x-kubernetes-map-type: atomic
+                  description: A ConfigMap with `registries.conf`, and optionally `ca-bundle.crt`. Both reach discovered machines.
+                unauthenticatedRegistries:
+                  description: Registries for which an InfraEnv's pull secret needs no credentials.
+                  type: array
+                  items:
+                    type: string
+                mustGatherImages:
+                  description: Diagnostic images, run as Jobs when an Agent starts failing validation, or on request.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name under which the output is stored.
+                      openshiftVersion:
+                        type: string
+                        description: It runs for InfraEnvs of this version, or of this major.minor.
+                      url:
+                        type: string
+                        description: The container image. Its /usr/bin/gather writes to /must-gather.
+                      cpuArchitecture:
+                        description: It runs only for InfraEnvs of this architecture. For all, if absent or multi.
+                        type: string
+                        enum:
+                          - x86_64
+                          - aarch64
+                          - arm64
+                          - ppc64le
+                          - s390x
+                          - multi
+                    required:
+                      - name
+                      - openshiftVersion
+                      - url
+                iPXEHTTPRoute:
+                  description: Whether what iPXE needs is also served over plain HTTP. Default disabled.
+                  type: string
+                  enum:
+                    - enabled
+                    - disabled
+                ingress:
+                  description: Publishes both services through Ingresses.
+                  type: object
+                  properties:
+                    assistedServiceHostname:
+                      type: string
+                      description: The host name of the agent service.
+                    imageServiceHostname:
+                      type: string
+                      description: The host name of the image service.
+                    className:
+                      description: The IngressClass.
+                      type: string
+                  required:
+                    - assistedServiceHostname
+                    - imageServiceHostname
+              required:
+                - databaseStorage
+                - filesystemStorage
+              description: The services' volumes, images and addresses.
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: ReconcileCompleted, DeploymentsHealthy and BaseImagesReady.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        description: True, False or Unknown.
+                      reason:
+                        description: A stable CamelCase cause, for programs.
+                        type: string
+                      message:
+                        description: The cause in words, for people.
+                        type: string
+                      lastTransitionTime:
+                        description: When `status` last changed.
+                        type: string
+                        format: date-time
+                      lastHeartbeatTime:
+                        description: When anything in the condition last changed.
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                immutableAnnotations:
+                  description: Never set.
+                  type: object
+                  additionalProperties:
+                    type: string
+              description: How the services are doing.
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: infraenvs.agent-install.openshift.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: agent-install.openshift.io
+  names:
+    kind: InfraEnv
+    listKind: InfraEnvList
+    plural: infraenvs
+    singular: infraenv
+  scope: Namespaced
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: ISO Created At
+          type: string
+          jsonPath: .status.createdTime
+        - name: ISO URL
+          type: string
+          jsonPath: .status.isoDownloadURL
+          priority: 1
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One discovery image. A machine that boots it appears as an Agent in this namespace.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                pullSecretRef:
+                  type: object
+                  properties:
+                    name:
+                      default: ""
+                      description: Its name.
+                      type: string
+                  x-kubernetes-map-type: atomic
+                  description: A Secret in this namespace, with the key `.dockerconfigjson`.
+                cpuArchitecture:
+                  default: x86_64
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot be changed
+                  description: The machines' architecture. It cannot be changed.
+                  type: string
+                osImageVersion:
+                  description: "The `openshiftVersion` of the base image. Default: the highest."
+                  type: string
+                imageType:
+                  description: full-iso, the default, or minimal-iso, which fetches its root file system as it boots.
+                  type: string
+                sshAuthorizedKey:
+                  description: Public keys for root in the booted image, one a line.
+                  type: string
+                proxy:
+                  description: The proxy that booted machines use.
+                  type: object
+                  properties:
+                    httpProxy:
+                      description: The proxy for HTTP.
+                      type: string
+                    httpsProxy:
+                      description: The proxy for HTTPS.
+                      type: string
+                    noProxy:
+                      description: Hosts and domains that are reached directly, separated by commas.
+                      type: string
+                additionalNTPSources:
+                  description: Time servers for booted machines.
+                  type: array
+                  items:
+                    type: string
+                additionalTrustBundle:
+                  description: Certificates in PEM that booted machines trust.
+                  type: string
+                kernelArguments:
+                  description: Added to the kernel's command line.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      operation:
+                        description: Only append is accepted.
+                        type: string
+                        enum:
+                          - append
+                          - replace
+                          - delete
+                      value:
+                        description: One argument, of letters, digits and _.,:=/@%+?&~*^()[]!-
+                        type: string
+                        pattern: ^(?:[^ \t\n\r"]|"[^"]*")+$
+                ipxeScriptType:
+                  default: DiscoveryImageAlways
+                  description: With BootOrderControl, an installed machine gets no script, and so boots from its disk.
+                  type: string
+                  enum:
+                    - ""
+                    - DiscoveryImageAlways
+                    - BootOrderControl
+                nmStateConfigLabelSelector:
+                  description: The NMStateConfigs of this namespace that go into the image. An empty one selects none.
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that must all have these values.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Rules that must all hold.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: The label to look at.
+                          operator:
+                            type: string
+                            description: In, NotIn, Exists or DoesNotExist.
+                          values:
+                            description: The values, for In and NotIn only.
+                            type: array
+                            items:
+                              type: string
+                            x-kubernetes-list-type: atomic
+                        required:
+                          - key
+                          - operator
+                      x-kubernetes-list-type: atomic
+                  x-kubernetes-map-type: atomic
+                agentLabels:
+                  description: Labels for its Agents.
+                  type: object
+                  additionalProperties:
+                    type: string
+                agentApproval:
+                  description: How its Agents are approved.
+                  type: object
+                  properties:
+                    autoApprove:
+                      default: false
+                      description: Approve every machine that boots the image.
+                      type: boolean
+                minimums:
+                  description: What a machine needs to pass validation.
+                  type: object
+                  properties:
+                    cpuCores:
+                      description: Default 2, and 4 for the control plane.
+                      type: integer
+                      minimum: 0
+                    memory:
+                      description: Default 8Gi, and 16Gi for the control plane. 100Mi less is tolerated.
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    diskSize:
+                      description: Of the smallest disk that may be installed to. Default 50G.
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    controlPlane:
+                      description: For Agents of role master, where they differ.
+                      type: object
+                      properties:
+                        cpuCores:
+                          description: Default 2, and 4 for the control plane.
+                          type: integer
+                          minimum: 0
+                        memory:
+                          description: Default 8Gi, and 16Gi for the control plane. 100Mi less is tolerated.
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        diskSize:
+                          description: Of the smallest disk that may be installed to. Default 50G.
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                clusterRef:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: object
+                  properties:
+                    name:
+                      description: Its name.
+                      type: string
+                    namespace:
+                      description: Its namespace.
+                      type: string
+                ignitionConfigOverride:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: string
+                mirrorRegistryRef:
+                  description: "Accepted, and has no effect: the AgentServiceConfig's holds."
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                    namespace:
+                      type: string
+                      description: Its namespace.
+                  required:
+                    - name
+                    - namespace
+                networkDiscoveryDelaySeconds:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: integer
+                  minimum: 0
+                  format: int64
+                ntpSources:
+                  description: "Accepted, and has no effect: use `additionalNTPSources`."
+                  type: array
+                  items:
+                    type: string
+              required:
+                - pullSecretRef
+              description: What goes into the image, and what its machines must have.
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: ImageCreated and SpecSupported.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        description: True, False or Unknown.
+                      reason:
+                        description: A stable CamelCase cause, for programs.
+                        type: string
+                      message:
+                        description: The cause in words, for people.
+                        type: string
+                      lastTransitionTime:
+                        description: When `status` last changed.
+                        type: string
+                        format: date-time
+                      lastHeartbeatTime:
+                        description: When anything in the condition last changed.
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                isoDownloadURL:
+                  description: The ISO. The URL holds a token.
+                  type: string
+                bootArtifacts:
+                  description: URLs for booting over the network.
+                  type: object
+                  properties:
+                    kernel:
+                      description: The kernel.
+                      type: string
+                    initrd:
+                      description: The initrd, with this InfraEnv's settings.
+                      type: string
+                    rootfs:
+                      description: The root file system.
+                      type: string
+                    ipxeScript:
+                      description: The script that boots these.
+                      type: string
+                    discoveryIgnitionURL:
+                      description: Never set.
+                      type: string
+                createdTime:
+                  description: When the image's content last changed.
+                  type: string
+                  format: date-time
+                imageDigest:
+                  description: Changes with anything that goes into the image.
+                  type: string
+                tokens:
+                  description: Which tokens are valid.
+                  type: object
+                  properties:
+                    revision:
+                      description: How often they have been revoked.
+                      type: integer
+                      format: int64
+                    revokedBy:
+                      description: The last value of the annotation slipway.dev/revoke-tokens that was acted on.
+                      type: string
+                agentLabelSelector:
+                  description: Selects its Agents.
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that must all have these values.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Rules that must all hold.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: The label to look at.
+                          operator:
+                            type: string
+                            description: In, NotIn, Exists or DoesNotExist.
+                          values:
+                            description: The values, for In and NotIn only.
+                            type: array
+                            items:
+                              type: string
+                            x-kubernetes-list-type: atomic
+                        required:
+                          - key
+                          - operator
+                      x-kubernetes-list-type: atomic
+                  x-kubernetes-map-type: atomic
+                debugInfo:
+                  description: Where to look when something is wrong.
+                  type: object
+                  properties:
+                    eventsURL:
+                      description: The events of all its Agents, as JSON.
+                      type: string
+                    staticNetworkDownloadURL:
+                      description: Never set.
+                      type: string
+              description: Where the image is.
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: nmstateconfigs.agent-install.openshift.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: agent-install.openshift.io
+  names:
+    kind: NMStateConfig
+    listKind: NMStateConfigList
+    plural: nmstateconfigs
+    singular: nmstateconfig
+  scope: Namespaced
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Static addressing for one machine while it runs a discovery image.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                interfaces:
+                  description: The machine is the one that has these interfaces.
+                  minItems: 1
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name by which `config` knows the interface.
+                      macAddress:
+                        type: string
+                        pattern: ^([0-9A-Fa-f]{2}[:]){5}([0-9A-Fa-f]{2})$
+                        description: Its MAC address.
+                    required:
+                      - name
+                      - macAddress
+                config:
+                  description: Its interfaces, routes and DNS, in nmstate's format.
+                  type: object
+                  properties: {}
+                  x-kubernetes-preserve-unknown-fields: true
+              description: The machine and its network.
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: agents.agent-install.openshift.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: agent-install.openshift.io
+  names:
+    kind: Agent
+    listKind: AgentList
+    plural: agents
+    singular: agent
+  scope: Namespaced
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Cluster
+          type: string
+          jsonPath: .spec.clusterDeploymentName.name
+        - name: Approved
+          type: boolean
+          jsonPath: .spec.approved
+        - name: Role
+          type: string
+          jsonPath: .status.role
+        - name: Stage
+          type: string
+          jsonPath: .status.progress.currentStage
+        - name: Hostname
+          type: string
+          jsonPath: .status.inventory.hostname
+          priority: 1
+        - name: Requested Hostname
+          type: string
+          jsonPath: .spec.hostname
+          priority: 1
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One machine that booted a discovery image, named by its UUID. The agent service creates it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                approved:
+                  type: boolean
+                  description: Whether the machine is ours. It holds for one boot. No disk is written without it.
+                role:
+                  type: string
+                  description: worker, master, or empty or auto-assign, which count as worker.
+                hostname:
+                  description: Overrides the name that the machine reports.
+                  type: string
+                installation_disk_id:
+                  description: "The `id` of the disk to install to. Default: the smallest eligible one."
+                  type: string
+                installation_disk_path:
+                  description: The same, by any of its paths.
+                  type: string
+                nodeLabels:
+                  description: Labels for the Node that the installed machine becomes.
+                  type: object
+                  additionalProperties:
+                    type: string
+                image:
+                  description: A disk image. Once approved, the machine writes it, once, and reboots.
+                  type: object
+                  properties:
+                    url:
+                      type: string
+                      maxLength: 2048
+                      description: An http or https URL.
+                    checksum:
+                      type: string
+                      maxLength: 2048
+                      description: Its digest in hex, or the URL of a file that lists it.
+                    checksumType:
+                      description: "Default: told from the length."
+                      type: string
+                      enum:
+                        - auto
+                        - md5
+                        - sha256
+                        - sha512
+                    format:
+                      description: "Default: told from the content."
+                      type: string
+                      enum:
+                        - raw
+                        - qcow2
+                  required:
+                    - url
+                    - checksum
+                userData:
+                  description: A Secret in this namespace whose key `userData`, or else `value`, is the config drive's user data.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                  required:
+                    - name
+                networkData:
+                  description: A Secret in this namespace whose key `networkData`, or else `value`, is the config drive's network data, as YAML or JSON.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                  required:
+                    - name
+                metaData:
+                  description: A Secret in this namespace whose key `metaData`, or else `value`, is laid over the config drive's metadata, as YAML or JSON.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                  required:
+                    - name
+                clusterDeploymentName:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: object
+                  properties:
+                    name:
+                      description: Its name.
+                      type: string
+                    namespace:
+                      description: Its namespace.
+                      type: string
+                fencingCredentialsSecretRef:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: string
+                ignitionConfigOverrides:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: string
+                ignitionEndpointHTTPHeaders:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: object
+                  additionalProperties:
+                    type: string
+                ignitionEndpointTokenReference:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                    namespace:
+                      type: string
+                      description: Its namespace.
+                  required:
+                    - name
+                    - namespace
+                installerArgs:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: string
+                machineConfigPool:
+                  description: "Accepted, and has no effect: it serves the installation of OpenShift."
+                  type: string
+              required:
+                - approved
+                - role
+              description: What people decide about the machine.
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: SpecSynced, Connected, Validated, RequirementsMet, Bound and Installed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        description: True, False or Unknown.
+                      reason:
+                        description: A stable CamelCase cause, for programs.
+                        type: string
+                      message:
+                        description: The cause in words, for people.
+                        type: string
+                      lastTransitionTime:
+                        description: When `status` last changed.
+                        type: string
+                        format: date-time
+                      lastHeartbeatTime:
+                        description: When anything in the condition last changed.
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                inventory:
+                  description: What the machine reported.
+                  type: object
+                  properties:
+                    reportTime:
+                      description: When it arrived.
+                      type: string
+                      format: date-time
+                    hostname:
+                      description: The name that the machine has for itself.
+                      type: string
+                    bmcAddress:
+                      description: The IPv4 address of its BMC.
+                      type: string
+                    bmcV6Address:
+                      description: Never set.
+                      type: string
+                    bios:
+                      description: Its firmware.
+                      type: object
+                      properties:
+                        vendor:
+                          description: Its maker.
+                          type: string
+                        version:
+                          description: Its version.
+                          type: string
+                        date:
+                          description: Its release date.
+                          type: string
+                    boot:
+                      description: How it booted.
+                      type: object
+                      properties:
+                        currentBootMode:
+                          description: bios or uefi.
+                          type: string
+                        pxeInterface:
+                          description: The MAC address that it booted from.
+                          type: string
+                        deviceType:
+                          description: Never set.
+                          type: string
+                    cpu:
+                      description: Its processors.
+                      type: object
+                      properties:
+                        architecture:
+                          description: As the kernel names it.
+                          type: string
+                        count:
+                          description: Logical processors.
+                          type: integer
+                          format: int64
+                        modelName:
+                          description: Their model.
+                          type: string
+                        clockMegahertz:
+                          description: Their speed.
+                          type: integer
+                          format: int64
+                        flags:
+                          description: Their features.
+                          type: array
+                          items:
+                            type: string
+                    memory:
+                      description: Its memory.
+                      type: object
+                      properties:
+                        physicalBytes:
+                          description: Installed.
+                          type: integer
+                          format: int64
+                        usableBytes:
+                          description: Left for the system.
+                          type: integer
+                          format: int64
+                    disks:
+                      description: Its disks.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          id:
+                            type: string
+                            description: "Names the disk in `installation_disk_id`: the most stable of its paths."
+                          name:
+                            description: The kernel's name.
+                            type: string
+                          path:
+                            description: Its device file.
+                            type: string
+                          byID:
+                            description: Its link under /dev/disk/by-id.
+                            type: string
+                          byPath:
+                            description: Its link under /dev/disk/by-path.
+                            type: string
+                          driveType:
+                            description: HDD, SSD or RAID.
+                            type: string
+                          sizeBytes:
+                            description: Its size.
+                            type: integer
+                            format: int64
+                          hctl:
+                            description: Its SCSI address.
+                            type: string
+                          vendor:
+                            description: Its maker.
+                            type: string
+                          model:
+                            description: Its model.
+                            type: string
+                          serial:
+                            description: Its serial number.
+                            type: string
+                          wwn:
+                            description: Its World Wide Name.
+                            type: string
+                          wwnWithExtension:
+                            description: The same, with the vendor's extension.
+                            type: string
+                          wwnVendorExtension:
+                            description: That extension.
+                            type: string
+                          removable:
+                            description: Whether it is a stick, a card or virtual media.
+                            type: boolean
+                          readOnly:
+                            description: Whether it refuses writes.
+                            type: boolean
+                          inArray:
+                            description: Whether it is part of a software array.
+                            type: boolean
+                          installationEligibility:
+                            description: Whether it may be installed to.
+                            type: object
+                            properties:
+                              eligible:
+                                description: Whether it may.
+                                type: boolean
+                              notEligibleReasons:
+                                type: array
+                                items:
+                                  type: string
+                                description: Why not.
+                            required:
+                              - notEligibleReasons
+                          bootable:
+                            description: Whether it begins with a partition table or a boot sector.
+                            type: boolean
+                          smart:
+                            description: Never set.
+                            type: string
+                          ioPerf:
+                            description: "Never set: measuring it would write to the disk."
+                            type: object
+                            properties:
+                              syncDurationMilliseconds:
+                                description: Never set.
+                                type: integer
+                                format: int64
+                        required:
+                          - id
+                    interfaces:
+                      description: Its network interfaces.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            description: The kernel's name.
+                            type: string
+                          macAddress:
+                            description: Its MAC address, in lower case.
+                            type: string
+                          ipV4Addresses:
+                            type: array
+                            items:
+                              type: string
+                            description: Its IPv4 addresses, each with its prefix length.
+                          ipV6Addresses:
+                            type: array
+                            items:
+                              type: string
+                            description: Its IPv6 addresses, each with its prefix length.
+                          flags:
+                            type: array
+                            items:
+                              type: string
+                            description: The kernel's flags, such as up.
+                          hasCarrier:
+                            description: Whether it has a link.
+                            type: boolean
+                          mtu:
+                            description: Its MTU.
+                            type: integer
+                            format: int64
+                          speedMbps:
+                            description: The speed of its link.
+                            type: integer
+                            format: int64
+                          vendor:
+                            description: Its maker's PCI id.
+                            type: string
+                          product:
+                            description: Its PCI id.
+                            type: string
+                          biosDevName:
+                            description: Never set.
+                            type: string
+                          clientID:
+                            description: Never set.
+                            type: string
+                        required:
+                          - ipV4Addresses
+                          - ipV6Addresses
+                          - flags
+                    gpus:
+                      description: Its GPUs.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          address:
+                            description: Its PCI address.
+                            type: string
+                          vendorID:
+                            description: Its maker's PCI id.
+                            type: string
+                          deviceID:
+                            description: Its PCI id.
+                            type: string
+                          vendor:
+                            description: Its maker.
+                            type: string
+                          name:
+                            description: Never set.
+                            type: string
+                    systemVendor:
+                      description: What it is.
+                      type: object
+                      properties:
+                        manufacturer:
+                          description: Its maker.
+                          type: string
+                        productName:
+                          description: Its model.
+                          type: string
+                        serialNumber:
+                          description: Its serial number.
+                          type: string
+                        virtual:
+                          description: Whether it is a virtual machine.
+                          type: boolean
+                report:
+                  description: What else came with the inventory.
+                  type: object
+                  properties:
+                    registration:
+                      type: string
+                      description: The boot that sent the inventory.
+                    clockOffsetSeconds:
+                      description: How far the machine's clock was ahead of the service's.
+                      type: integer
+                      format: int64
+                    hasDefaultRoute:
+                      description: Whether it had a default route.
+                      type: boolean
+                  required:
+                    - registration
+                validationsInfo:
+                  description: The checks, under `hardware` and `network`.
+                  type: object
+                  additionalProperties:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                          description: The check.
+                        status:
+                          type: string
+                          description: success, failure or pending.
+                        message:
+                          type: string
+                          description: What was found.
+                      required:
+                        - id
+                        - status
+                        - message
+                role:
+                  description: worker or master.
+                  type: string
+                installation_disk_id:
+                  description: The disk that would be, or was, installed to.
+                  type: string
+                installation:
+                  description: The writing of `spec.image`.
+                  type: object
+                  properties:
+                    phase:
+                      type: string
+                      enum:
+                        - Installing
+                        - Installed
+                        - Failed
+                      description: Installed is final.
+                    attempt:
+                      type: integer
+                      description: Counts from 1. Each takes an approval of its own.
+                    registration:
+                      type: string
+                      description: The boot of the machine that does the work.
+                    step:
+                      type: string
+                      description: The step that is under way, or was the last.
+                    startedAt:
+                      type: string
+                      format: date-time
+                      description: When it began.
+                    finishedAt:
+                      description: When the disk was written, or the attempt failed.
+                      type: string
+                      format: date-time
+                    message:
+                      description: Why it failed.
+                      type: string
+                    image:
+                      type: object
+                      properties:
+                        url:
+                          type: string
+                          maxLength: 2048
+                          description: An http or https URL.
+                        checksum:
+                          type: string
+                          maxLength: 2048
+                          description: Its digest in hex, or the URL of a file that lists it.
+                        checksumType:
+                          description: "Default: told from the length."
+                          type: string
+                          enum:
+                            - auto
+                            - md5
+                            - sha256
+                            - sha512
+                        format:
+                          description: "Default: told from the content."
+                          type: string
+                          enum:
+                            - raw
+                            - qcow2
+                      required:
+                        - url
+                        - checksum
+                      description: The image, as it was at the start.
+                    disk:
+                      type: string
+                      description: The `id` of the disk.
+                    hostname:
+                      type: string
+                      description: The name that the machine was given.
+                  required:
+                    - phase
+                    - attempt
+                    - registration
+                    - step
+                    - startedAt
+                    - image
+                    - disk
+                    - hostname
+                progress:
+                  description: The installation, for people.
+                  type: object
+                  properties:
+                    currentStage:
+                      description: The step under way, or Done or Failed.
+                      type: string
+                    progressInfo:
+                      description: Why it failed.
+                      type: string
+                    progressStages:
+                      description: All steps, in order.
+                      type: array
+                      items:
+                        type: string
+                    installationPercentage:
+                      description: The share of steps that are done.
+                      type: integer
+                      format: int64
+                    stageStartTime:
+                      description: When the step began.
+                      type: string
+                      format: date-time
+                    stageUpdateTime:
+                      description: The same.
+                      type: string
+                      format: date-time
+                debugInfo:
+                  description: Where it stands, and where to look when something is wrong.
+                  type: object
+                  properties:
+                    state:
+                      description: discovering-unbound, known-unbound, insufficient-unbound, disconnected-unbound, installing, installed or error.
+                      type: string
+                    stateInfo:
+                      description: The state in words.
+                      type: string
+                    eventsURL:
+                      description: Its events and inventories, as JSON.
+                      type: string
+                    logsURL:
+                      description: Its logs and gathered bundles, as a tar archive.
+                      type: string
+                bootstrap:
+                  description: Never set.
+                  type: boolean
+                kind:
+                  description: Never set.
+                  type: string
+                ntpSources:
+                  description: The InfraEnv's time servers, as the machine found them.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      sourceName:
+                        description: The server.
+                        type: string
+                      sourceState:
+                        description: synced, reachable or unreachable.
+                        type: string
+                deprovision_info:
+                  description: Never set.
+                  type: object
+                  properties:
+                    cluster_name:
+                      description: Never set.
+                      type: string
+                    cluster_namespace:
+                      description: Never set.
+                      type: string
+                    message:
+                      description: Never set.
+                      type: string
+                    node_name:
+                      description: Never set.
+                      type: string
+                csrStatus:
+                  description: Never set.
+                  type: object
+                  properties:
+                    approvedCSRs:
+                      description: Never set.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          approvedAt:
+                            description: Never set.
+                            type: string
+                          name:
+                            description: Never set.
+                            type: string
+                          type:
+                            description: Never set.
+                            type: string
+                    lastApprovalAttempt:
+                      description: Never set.
+                      type: string
+                      format: date-time
+              description: What is known of it.
+{{- end }}
 {{- if .Values.modules.fleet }}
 ---
 apiVersion: apiextensions.k8s.io/v1

@@ -228,12 +228,77 @@ rules:
       - list
       - watch
       - patch
+  {{- end }}
+  {{- if (or .Values.modules.metal .Values.modules.discovery) }}
   - apiGroups:
       - ""
     resources:
       - events
     verbs:
       - create
+      - patch
+  {{- end }}
+  {{- if .Values.modules.discovery }}
+  - apiGroups:
+      - agent-install.openshift.io
+    resources:
+      - agentserviceconfigs
+      - agents
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - agent-install.openshift.io
+    resources:
+      - infraenvs
+      - nmstateconfigs
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - agent-install.openshift.io
+    resources:
+      - agentserviceconfigs/status
+      - infraenvs/status
+    verbs:
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - patch
+  - apiGroups:
+      - metal3.io
+    resources:
+      - baremetalhosts
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - metal3.io
+    resources:
+      - preprovisioningimages
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - metal3.io
+    resources:
+      - preprovisioningimages/status
+    verbs:
       - patch
   {{- end }}
   {{- if .Values.modules.fleet }}
@@ -256,7 +321,7 @@ rules:
       - agents.agent-install.openshift.io
       - sparkapplications.sparkoperator.k8s.io
   {{- end }}
-  {{- if (or (and .Values.modules.maintenance .Values.modules.fleet) (and .Values.modules.packages .Values.modules.fleet) (and .Values.modules.network .Values.modules.fleet) (and .Values.modules.metal .Values.modules.fleet) (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
+  {{- if (or (and .Values.modules.maintenance .Values.modules.fleet) (and .Values.modules.packages .Values.modules.fleet) (and .Values.modules.network .Values.modules.fleet) (and .Values.modules.metal .Values.modules.fleet) (and .Values.modules.discovery .Values.modules.fleet) (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
   - apiGroups:
       - slipway.dev
     resources:
@@ -459,7 +524,7 @@ rules:
     resourceNames:
       - skyhook-operator-mutating-webhook
   {{- end }}
-  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled) (and .Values.modules.discovery .Values.webhooks.enabled)) }}
   - apiGroups:
       - admissionregistration.k8s.io
     resources:
@@ -513,7 +578,7 @@ subjects:
   - kind: ServiceAccount
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal .Values.modules.discovery) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -521,7 +586,7 @@ metadata:
   name: slipway-operator
   namespace: {{ .Release.Namespace | quote }}
 rules:
-  {{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
+  {{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal .Values.modules.discovery) }}
   - apiGroups:
       - ""
     resources:
@@ -582,13 +647,145 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) .Values.modules.metal) }}
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) .Values.modules.metal .Values.modules.discovery) }}
   - apiGroups:
       - ""
     resources:
       - secrets
     verbs:
       - create
+  {{- end }}
+  {{- if .Values.modules.discovery }}
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - patch
+    resourceNames:
+      - assisted-service-tls
+  - apiGroups:
+      - batch
+    resources:
+      - jobs
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - services
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - services
+    verbs:
+      - patch
+      - delete
+    resourceNames:
+      - assisted-service
+      - assisted-image-service
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumeclaims
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumeclaims
+    verbs:
+      - patch
+      - delete
+    resourceNames:
+      - postgres
+      - assisted-service
+      - image-service-data-assisted-image-service-0
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+      - statefulsets
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+      - statefulsets
+    verbs:
+      - patch
+      - delete
+    resourceNames:
+      - assisted-service
+      - assisted-image-service
+  - apiGroups:
+      - networking.k8s.io
+    resources:
+      - ingresses
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+  - apiGroups:
+      - networking.k8s.io
+    resources:
+      - ingresses
+    verbs:
+      - patch
+      - delete
+    resourceNames:
+      - assisted-service
+      - assisted-service-ipxe
+      - assisted-image-service
+      - assisted-image-service-ipxe
+  - apiGroups:
+      - route.openshift.io
+    resources:
+      - routes
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+  - apiGroups:
+      - route.openshift.io
+    resources:
+      - routes
+    verbs:
+      - patch
+      - delete
+    resourceNames:
+      - assisted-service
+      - assisted-service-ipxe
+      - assisted-image-service
+      - assisted-image-service-ipxe
   {{- end }}
   {{- if (or (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate)) }}
   - apiGroups:
@@ -653,7 +850,7 @@ rules:
     resourceNames:
       - slipway-operator
   {{- end }}
-  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled) (and .Values.modules.discovery .Values.webhooks.enabled)) }}
   - apiGroups:
       - ""
     resources:
@@ -667,7 +864,7 @@ rules:
       - webhook-cert
   {{- end }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.report) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal .Values.modules.discovery) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -683,7 +880,7 @@ subjects:
     name: slipway-operator
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal .Values.modules.discovery) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -699,7 +896,7 @@ rules:
       - create
       - patch
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
+{{- if (or (and .Values.modules.fleet .Values.fleet.csrApproval) (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) (and .Values.modules.fleet .Values.fleet.apply) (and .Values.modules.fleet .Values.fleet.autoUpdate) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal .Values.modules.discovery) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -781,6 +978,148 @@ subjects:
   - kind: ServiceAccount
     name: slipway-network-agent
     namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: assisted-service
+  namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: slipway-assisted-service
+rules:
+  - apiGroups:
+      - agent-install.openshift.io
+    resources:
+      - agents
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - agent-install.openshift.io
+    resources:
+      - agents/status
+    verbs:
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - create
+      - patch
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: slipway-assisted-service
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: slipway-assisted-service
+subjects:
+  - kind: ServiceAccount
+    name: assisted-service
+    namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: slipway-assisted-service
+  namespace: {{ .Release.Namespace | quote }}
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - list
+      - watch
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: slipway-assisted-service
+  namespace: {{ .Release.Namespace | quote }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: slipway-assisted-service
+subjects:
+  - kind: ServiceAccount
+    name: assisted-service
+    namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: assisted-image-service
+  namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: slipway-assisted-image-service
+  namespace: {{ .Release.Namespace | quote }}
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - patch
+    resourceNames:
+      - assisted-image-service-status
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: slipway-assisted-image-service
+  namespace: {{ .Release.Namespace | quote }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: slipway-assisted-image-service
+subjects:
+  - kind: ServiceAccount
+    name: assisted-image-service
+    namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if .Values.modules.discovery }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: assisted-must-gather
+  namespace: {{ .Release.Namespace | quote }}
 {{- end }}
 {{- if (or (and .Values.modules.fleet .Values.fleet.draining) (and .Values.modules.fleet .Values.fleet.cleanup) .Values.modules.maintenance .Values.modules.packages .Values.modules.network .Values.modules.metal) }}
 ---

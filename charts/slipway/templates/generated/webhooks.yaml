@@ -80,13 +80,14 @@ webhooks:
     timeoutSeconds: 10
   {{- end }}
 {{- end }}
-{{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
+{{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled) (and .Values.modules.discovery .Values.webhooks.enabled)) }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: skyhook-operator-validating-webhook
 webhooks:
+  {{- if (or (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.draining) (and .Values.modules.fleet .Values.webhooks.enabled .Values.fleet.cleanup) (and .Values.modules.maintenance .Values.webhooks.enabled) (and .Values.modules.packages .Values.webhooks.enabled) (and .Values.modules.network .Values.webhooks.enabled) (and .Values.modules.metal .Values.webhooks.enabled)) }}
   - name: budgets.slipway.dev
     admissionReviewVersions:
       - v1
@@ -111,6 +112,7 @@ webhooks:
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 10
+  {{- end }}
   {{- if (and .Values.modules.packages .Values.webhooks.enabled) }}
   - name: validate-skyhook.nvidia.com
     admissionReviewVersions:
@@ -249,6 +251,55 @@ webhooks:
           - v1alpha1
         resources:
           - bmceventsubscriptions
+        operations:
+          - CREATE
+          - UPDATE
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  {{- end }}
+  {{- if (and .Values.modules.discovery .Values.webhooks.enabled) }}
+  - name: agentserviceconfigs.agent-install.openshift.io
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: skyhook-operator-webhook-service
+        namespace: {{ .Release.Namespace | quote }}
+        path: /validate-agent-install-openshift-io-v1beta1-agentserviceconfig
+    rules:
+      - apiGroups:
+          - agent-install.openshift.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - agentserviceconfigs
+        operations:
+          - CREATE
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: infraenvs.agent-install.openshift.io
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: skyhook-operator-webhook-service
+        namespace: {{ .Release.Namespace | quote }}
+        path: /validate-agent-install-openshift-io-v1beta1-infraenv
+    rules:
+      - apiGroups:
+          - agent-install.openshift.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - infraenvs
         operations:
           - CREATE
           - UPDATE
