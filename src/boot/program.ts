@@ -7,6 +7,13 @@ export type RunOptions = {
   readonly signal?: AbortSignal;
 };
 
+/** Splits a template at its own white space. A value is never split, whatever it holds. */
+export function words(texts: TemplateStringsArray, ...values: readonly (string | number)[]): string[] {
+  let next = 0;
+  const split = texts.join("\0").trim().split(/\s+/);
+  return split.map((word) => word.replaceAll("\0", () => String(values[next++])));
+}
+
 /** What a program prints on standard output. Throws, with the end of its complaint, unless it succeeds. */
 export function run(
   [program = "", ...args]: readonly string[],

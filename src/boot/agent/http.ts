@@ -23,7 +23,13 @@ const MAX_REDIRECTS = 10;
 export async function send(url: URL, route: Route, { headers = {}, body }: Exchange = {}): Promise<IncomingMessage> {
   const { serverName, signal } = route;
   const proxy = proxyFor(url, route.proxy);
-  const options = { ...urlToHttpOptions(url), method: body === undefined ? "GET" : "POST", headers, signal };
+  const options = {
+    ...urlToHttpOptions(url),
+    method: body === undefined ? "GET" : "POST",
+    headers,
+    signal,
+    timeout: SILENCE_MS,
+  };
   const tls = { ca: [...route.ca], ...(serverName && { servername: serverName }) };
   let request: ClientRequest;
   if (!proxy) {
@@ -46,9 +52,10 @@ export async function send(url: URL, route: Route, { headers = {}, body }: Excha
 }
 
 function watched(request: ClientRequest): ClientRequest {
+  request.setTimeout(SILENCE_MS);
   // Once there is an answer, its stream reports the error.
   request.on("error", () => {});
-  return request.setTimeout(SILENCE_MS, () => request.destroy(new Error(`no answer for ${SILENCE_MS / 1000} s`)));
+  return request.on("timeout", () => request.destroy(new Error(`no answer for ${SILENCE_MS / 1000} s`)));
 }
 
 const addressOf = (proxy: URL) => ({ hostname: hostOf(proxy), port: portOf(proxy) });
@@ -63,6 +70,7 @@ async function tunnel(proxy: URL, url: URL, signal: AbortSignal | undefined): Pr
   const request = plainRequest({
     ...addressOf(proxy),
     method: "CONNECT",
+    timeout: SILENCE_MS,
     path,
     headers: headersFor(proxy, path),
     signal,

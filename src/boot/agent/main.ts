@@ -1,12 +1,13 @@
-import { existsSync, readFileSync, statfsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { uptime } from "node:os";
 import { rootCertificates } from "node:tls";
 import { sleep, systemClock } from "../../kube/clock.ts";
 import type { Inventory } from "../api/inventory.ts";
 import type { AgentSettings } from "../api/overlay.ts";
-import { IMAGE_MARK_FILE, SETTINGS_FILE } from "../api/paths.ts";
+import { SETTINGS_FILE } from "../api/paths.ts";
 import { hostIdOf } from "../plan/host-id.ts";
 import { assembleOwnArrays } from "./disks/raid.ts";
+import { isBootImage } from "./guard.ts";
 import { firmwareSays, takeInventory } from "./inventory/inventory.ts";
 import { listInterfaces } from "./inventory/network.ts";
 import { bytesAt, namesIn } from "./inventory/sysfs.ts";
@@ -16,8 +17,6 @@ import { thisMachine } from "./machine.ts";
 import { synchronise } from "./ntp.ts";
 import { connectService } from "./service.ts";
 
-/** tmpfs and ramfs. */
-const IN_MEMORY = [0x01021994, 0x858458f6];
 const ANCHORS_FOLDER = "/etc/pki/ca-trust/source/anchors";
 const ADDRESS_PATIENCE_SECONDS = 60;
 
@@ -28,9 +27,7 @@ function refuse(reason: string): never {
   process.exit(1);
 }
 
-if (!existsSync(IMAGE_MARK_FILE) || !IN_MEMORY.includes(statfsSync("/").type)) {
-  refuse("this agent erases disks, and runs only inside the boot image");
-}
+if (!isBootImage("/")) refuse("this agent erases disks, and runs only inside the boot image");
 if (!existsSync(SETTINGS_FILE))
   refuse("this is a base image, with no service to call; boot the one that Slipway serves");
 const settings = JSON.parse(readFileSync(SETTINGS_FILE, "utf8")) as AgentSettings;

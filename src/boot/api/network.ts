@@ -1,5 +1,6 @@
 // The part of nmstate's format that the boot image applies. Other fields are ignored.
 import { z } from "zod";
+import { isRecord } from "../../kube/api/record.ts";
 
 const name = z.string().regex(/^\w[\w.-]{0,14}$/, "must be an interface name of at most 15 characters");
 const address = z.union([z.ipv4(), z.ipv6()], "must be an IP address");
@@ -61,6 +62,12 @@ const link = z.object({
   bridge: z.object({ port: list(z.object({ name })) }).optional(),
 });
 
+/** A link that is not to be up may be of any type. */
+const unlessUnused = (value: unknown) =>
+  isRecord(value) && ["absent", "down", "ignore"].includes(String(value.state))
+    ? { name: value.name, state: "down" }
+    : value;
+
 const route = z.object({
   destination: z.union([z.cidrv4(), z.cidrv6()], "must be a network, such as 0.0.0.0/0"),
   "next-hop-address": address.or(z.literal("")).optional(),
@@ -73,7 +80,7 @@ const route = z.object({
 export const staticNetworkSchema = z.object({
   interfaces: list(z.object({ name, macAddress: mac })),
   config: z.object({
-    interfaces: z.array(link).min(1).max(256),
+    interfaces: z.array(z.preprocess(unlessUnused, link)).min(1).max(256),
     routes: z.object({ config: list(route) }).optional(),
     "dns-resolver": z.object({ config: z.object({ server: list(address), search: list(word) }).optional() }).optional(),
     hostname: z.object({ config: word.optional() }).optional(),

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { IMAGE_MARK_FILE, ISO_FILES } from "../api/paths.ts";
 import { ARGUMENT_AREA } from "../images/base-image.ts";
 import { BASE_KERNEL_ARGUMENTS } from "../plan/boot-scripts.ts";
-import { run } from "../program.ts";
+import { run, words } from "../program.ts";
 import { type Debian, unpackDebian } from "./debian.ts";
-import { addDrivers, type DriverSet } from "./drivers.ts";
+import { addDrivers, type DriverSet, KERNEL_PACKAGES } from "./drivers.ts";
 import { Tree } from "./tree.ts";
 
 /** What must be installed on the machine that builds: a program, and its Debian package. */
@@ -35,10 +35,8 @@ export type BuildOptions = {
 
 const PLACEHOLDER_BYTES = 2 ** 20;
 const EFI_IMAGE = "/images/efiboot.img";
-const ROOTFS_PROGRAMS = [
-  ...["sbin/mdadm", "sbin/sfdisk", "sbin/wipefs", "sbin/blkid", "sbin/dropbear"],
-  ...["bin/efibootmgr", "bin/xz", "bin/zstd"],
-];
+const ROOTFS_PROGRAMS = words`
+  sbin/mdadm sbin/sfdisk sbin/wipefs sbin/dropbear bin/efibootmgr bin/xz bin/zstd`;
 
 export async function buildBootImage(options: BuildOptions): Promise<{ kernelVersion: string }> {
   const { output, note } = options;
@@ -48,7 +46,7 @@ export async function buildBootImage(options: BuildOptions): Promise<{ kernelVer
   if (missing.length > 0)
     throw new Error(`install these Debian packages first: ${missing.map(([, name]) => name).join(" ")}`);
 
-  const debian = await unpackDebian(options.cache, note);
+  const debian = await unpackDebian(KERNEL_PACKAGES[options.drivers], options.cache, note);
   const work = await mkdtemp(join(tmpdir(), "slipway-boot-image-"));
   const unfinished = `${output}.${process.pid}.part`;
   try {
@@ -57,25 +55,14 @@ export async function buildBootImage(options: BuildOptions): Promise<{ kernelVer
     const label = await addSystem(iso, debian, work, options);
     note("Writing the ISO");
     await addLoaders(iso, debian);
-    await run([
-      ...["xorriso", "-as", "mkisofs", "-quiet", "-rational-rock", "-volid", label, "-output", unfinished],
-      // A minimal ISO is this one, cut off where the root filesystem begins.
-      ...["--sort-weight", "-1", ISO_FILES.rootfs],
-      ...[
-        "-b",
-        "isolinux/isolinux.bin",
-        "-c",
-        "isolinux/boot.cat",
-        "-no-emul-boot",
-        "-boot-load-size",
-        "4",
-        "-boot-info-table",
-      ],
-      ...["-eltorito-alt-boot", "-e", EFI_IMAGE.slice(1), "-no-emul-boot"],
-      // So that it also boots from a USB stick.
-      ...["-isohybrid-mbr", join(debian.root, "usr/lib/ISOLINUX/isohdpfx.bin"), "-isohybrid-gpt-basdat"],
-      iso.root,
-    ]);
+    // The root filesystem goes last, since a minimal ISO is this one cut off there. The MBR is for USB sticks.
+    await run(words`
+      xorriso -as mkisofs -quiet -rational-rock -volid ${label} -output ${unfinished}
+      --sort-weight -1 ${ISO_FILES.rootfs}
+      -b isolinux/isolinux.bin -c isolinux/boot.cat -no-emul-boot -boot-load-size 4 -boot-info-table
+      -eltorito-alt-boot -e ${EFI_IMAGE.slice(1)} -no-emul-boot
+      -isohybrid-mbr ${debian.root}/usr/lib/ISOLINUX/isohdpfx.bin -isohybrid-gpt-basdat
+      ${iso.root}`);
     await rename(unfinished, output);
     return { kernelVersion: debian.kernelVersion };
   } finally {
@@ -114,18 +101,8 @@ async function addSystem(iso: Tree, debian: Debian, work: string, options: Build
 
   const level = options.drivers === "server" ? "12" : "3";
   const squashed = await iso.place(ISO_FILES.rootfs);
-  await run([
-    "mksquashfs",
-    rootfs.root,
-    squashed,
-    "-comp",
-    "zstd",
-    "-Xcompression-level",
-    level,
-    "-all-root",
-    "-no-xattrs",
-    "-quiet",
-  ]);
+  await run(words`
+    mksquashfs ${rootfs.root} ${squashed} -comp zstd -Xcompression-level ${level} -all-root -no-xattrs -quiet`);
   const digest = createHash("sha256")
     .update(await readFile(squashed))
     .digest("hex");
@@ -158,7 +135,7 @@ async function addLoaders(iso: Tree, { root }: Debian): Promise<void> {
 
   // Debian's signed GRUB finds its settings on the drive that has this file.
   await iso.write("/.disk/info", "Slipway boot image\n");
-  await iso.write(ISO_FILES.grub, `linux ${kernel} ${line}initrd ${initrd} ${placeholder}\nboot\n`);
+  await iso.write(ISO_FILES.grub, `insmod all_video\nlinux ${kernel} ${line}initrd ${initrd} ${placeholder}\nboot\n`);
   const image = ["-i", await iso.place(EFI_IMAGE)];
   await run(["mformat", ...image, "-C", "-T", "16384", "-h", "2", "-s", "32", "::"]);
   await run(["mmd", ...image, "::/EFI", "::/EFI/BOOT"]);

@@ -3,17 +3,15 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
-import { run } from "../program.ts";
+import { run, words } from "../program.ts";
 
-const PACKAGES = [
-  ...["linux-image-amd64", "shim-signed", "grub-efi-amd64-signed", "isolinux", "syslinux-common"],
-  ...["busybox-static", "wget", "dropbear-bin", "mdadm", "fdisk", "util-linux", "efibootmgr", "ipmitool"],
-  ...["xz-utils", "zstd", "libstdc++6"],
-];
+const PACKAGES = words`
+  shim-signed grub-efi-amd64-signed isolinux syslinux-common
+  busybox-static wget dropbear-bin mdadm fdisk util-linux efibootmgr ipmitool xz-utils zstd libstdc++6`;
 /** Of what those depend on, only these have files that the image uses. */
 const USED_DEPENDENCY = /^(lib|zlib|linux-image-)/;
 const UNUSED_PATHS = [
-  ...["./usr/share/doc", "./usr/share/man", "./usr/share/locale", "*/gconv", "*/kernel/sound"],
+  ...words`./usr/share/doc ./usr/share/man ./usr/share/locale */gconv */kernel/sound`,
   ...["gpu", "media", "staging", "net/wireless", "iio", "comedi"].map((folder) => `*/kernel/drivers/${folder}`),
 ];
 const UNPACK =
@@ -22,8 +20,12 @@ const UNPACK =
 export type Debian = { readonly root: string; readonly kernelVersion: string };
 
 /** The newest packages, unpacked into one folder of `cache`, which appears whole or not at all. */
-export async function unpackDebian(cache: string, note: (text: string) => void): Promise<Debian> {
-  const packages = await resolvePackages();
+export async function unpackDebian(
+  kernelPackage: string,
+  cache: string,
+  note: (text: string) => void,
+): Promise<Debian> {
+  const packages = await resolvePackages([kernelPackage, ...PACKAGES]);
   const digest = createHash("sha256")
     .update([...packages, ...UNUSED_PATHS].join())
     .digest("hex");
@@ -49,13 +51,13 @@ export async function unpackDebian(cache: string, note: (text: string) => void):
 const kernelVersionIn = async (root: string) => (await readdir(join(root, "lib/modules"))).join();
 
 /** As `name=version`. */
-async function resolvePackages(): Promise<string[]> {
+async function resolvePackages(wanted: readonly string[]): Promise<string[]> {
   const onEmptyMachine = ["--simulate", "--no-install-recommends", "-o", "Dir::State::status=/dev/null"];
-  const plan = await run(["apt-get", "install", ...onEmptyMachine, ...PACKAGES]).catch((cause: unknown) => {
+  const plan = await run(["apt-get", "install", ...onEmptyMachine, ...wanted]).catch((cause: unknown) => {
     throw new Error("cannot find Debian's packages; on Debian, run `apt-get update` first", { cause });
   });
   return [...plan.matchAll(/^Inst (\S+) \((\S+)/gm)]
-    .filter(([, name = ""]) => PACKAGES.includes(name) || USED_DEPENDENCY.test(name))
+    .filter(([, name = ""]) => wanted.includes(name) || USED_DEPENDENCY.test(name))
     .map(([, name, version]) => `${name}=${version}`)
     .toSorted();
 }

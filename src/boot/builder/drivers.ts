@@ -1,41 +1,26 @@
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { words } from "../program.ts";
 import type { Debian } from "./debian.ts";
 import type { Tree } from "./tree.ts";
 
-const VIRTUAL = [
-  ...[
-    "loop",
-    "squashfs",
-    "isofs",
-    "efivarfs",
-    "button",
-    "evdev",
-    "crc32c_generic",
-    "vfat",
-    "nls_cp437",
-    "nls_ascii",
-    "nls_utf8",
-  ],
-  ...["virtio_pci", "virtio_blk", "virtio_scsi", "virtio_net", "virtio-rng", "e1000", "e1000e"],
-  ...["ata_piix", "ahci", "nvme", "sd_mod", "sr_mod"],
-  ...["raid0", "raid1", "raid10", "bonding", "8021q", "bridge"],
-];
+const VIRTUAL = words`
+  loop squashfs isofs efivarfs vfat nls_cp437 nls_ascii nls_utf8 button evdev crc32c_generic
+  virtio_pci virtio_blk virtio_scsi virtio_net virtio-rng ata_piix nvme sd_mod sr_mod
+  raid0 raid1 raid10 bonding 8021q bridge`;
 
-/** A module by its name, or a folder of the kernel's modules. What these depend on comes too. */
-export const DRIVER_SETS = {
-  virtual: VIRTUAL,
-  server: [
-    ...VIRTUAL,
-    ...["ethernet", "phy", "mdio", "usb", "vmxnet3", "hyperv"].map((folder) => `drivers/net/${folder}/`),
-    ...["scsi", "ata", "nvme/host", "message/fusion", "pci/controller", "virtio"].map((folder) => `drivers/${folder}/`),
-    ...["usb/host", "usb/storage", "char/ipmi", "nvdimm", "acpi/nfit"].map((folder) => `drivers/${folder}/`),
-    ...["usbhid", "hid-generic", "xen-blkfront", "xen-netfront", "mtip32xx"],
-    // For deploy methods.
-    ...["ext4", "xfs"],
-  ],
-};
+/** ext4 and XFS are for deploy methods. */
+const SERVER = words`
+  net/ethernet/ net/phy/ net/mdio/ net/usb/ net/vmxnet3/ net/hyperv/ xen-netfront
+  scsi/ ata/ nvme/host/ message/fusion/ pci/controller/ virtio/ nvdimm/ acpi/nfit/ xen-blkfront mtip32xx
+  usb/host/ usb/storage/ usbhid hid-generic char/ipmi/ ext4 xfs`;
+
+/** A module by its name, or a folder of the kernel's drivers. What these depend on comes too. */
+const DRIVER_SETS = { virtual: VIRTUAL, server: [...VIRTUAL, ...SERVER] };
 export type DriverSet = keyof typeof DRIVER_SETS;
+
+/** The cloud kernel is compressed with LZ4 and not XZ, which under emulation saves seconds at each boot. */
+export const KERNEL_PACKAGES = { virtual: "linux-image-cloud-amd64", server: "linux-image-amd64" };
 
 const nameOf = (path: string) =>
   basename(path)
@@ -47,7 +32,7 @@ export async function addDrivers(initrd: Tree, { root, kernelVersion }: Debian, 
   const linesOf = async (name: string) => (await readFile(join(root, folder, name), "utf8")).split("\n");
   const isWanted = (path: string) =>
     DRIVER_SETS[set].some((entry) =>
-      entry.endsWith("/") ? path.startsWith(`kernel/${entry}`) : nameOf(entry) === nameOf(path),
+      entry.endsWith("/") ? path.startsWith(`kernel/drivers/${entry}`) : nameOf(entry) === nameOf(path),
     );
   // A line is a module, a colon, and all that it needs.
   const dependencies = (await linesOf("modules.dep")).map((line) => ({

@@ -139,6 +139,8 @@ function withoutRootfs({ files: { rootfs }, isRootfsLast, bootSector }: BaseImag
   }
   return [
     { offset: 0, bytes: shortened },
+    // A GPT would point to its spare, which is cut off. The MBR has the same partitions.
+    { offset: 512, bytes: Buffer.alloc(512) },
     { offset: PRIMARY_DESCRIPTOR_AT + VOLUME_SIZE_AT, bytes: bothEndian(rootfs.offset / SECTOR_BYTES) },
     { offset: rootfs.recordAt + 2, bytes: Buffer.alloc(16) },
   ];

@@ -92,11 +92,12 @@ export function findDisk<T extends KnownDisk>(disks: readonly T[], ref: DiskRef)
       (!ref.serial || disk.serial === ref.serial) &&
       (!ref.wwn || disk.wwn === ref.wwn),
   );
-  const isIdentified = Boolean(ref.serial || ref.wwn);
-  const [disk, twin] =
-    isIdentified && alike.length === 1 ? alike : alike.filter((each) => ref.byPath && each.byPath === ref.byPath);
-  if (disk && !twin) return { ok: true, disk };
-  const fault = alike.length > (isIdentified ? 1 : 0) ? "cannot be told from other disks" : "is not in this machine";
+  // Cheap bridges and some controllers give many disks one serial, and the disk that was meant may have died since.
+  // So without a WWN the place must match too, and with one it decides between the paths to that disk.
+  const isPlaced = ref.byPath !== undefined && !(ref.wwn && alike.length === 1);
+  const [disk, twin] = isPlaced ? alike.filter(({ byPath }) => byPath === ref.byPath) : alike;
+  if (disk && !twin && (isPlaced || ref.serial || ref.wwn)) return { ok: true, disk };
+  const fault = disk ? "cannot be told from other disks" : "is not in this machine, or not where it was";
   return { ok: false, problem: `the disk ${describeDisk(ref)} ${fault}; the machine has ${listDisks(disks)}` };
 }
 
@@ -116,7 +117,11 @@ export function chooseRaidDisks(
 ): Choice<{ volumes: RaidVolume[] }> {
   const refuse = (problem: string) => ({ ok: false, problem }) as const;
   if (wanted.length > 2) return refuse("there can be at most 2 software RAID volumes");
-  const usable = smallestFirst(disks.filter(isErasable));
+  const isSameDisk = (a: KnownDisk, b: KnownDisk) => a === b || (!!a.wwn && a.wwn === b.wwn && a.serial === b.serial);
+  // A disk with two paths is listed twice, and must not be mirrored onto itself.
+  const usable = smallestFirst(disks.filter(isErasable)).filter(
+    (disk, index, all) => all.findIndex((each) => isSameDisk(each, disk)) === index,
+  );
   const volumes: RaidVolume[] = [];
   for (const [index, { level = "1", sizeGibibytes, physicalDisks = [] }] of wanted.entries()) {
     const name = `software RAID volume ${index + 1}`;

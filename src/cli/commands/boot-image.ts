@@ -15,7 +15,7 @@ export function bootImageCommand(): Command {
     .description("Build the ISO from which machines are discovered, inspected and installed")
     .argument("[file]", "where to write it", "slipway-boot.iso")
     .addOption(
-      new Option("--drivers <set>", "`virtual` makes a smaller image, for QEMU and KVM only")
+      new Option("--drivers <set>", "`virtual` makes a smaller image, for virtual machines with virtio devices")
         .choices(["server", "virtual"])
         .default("server"),
     )

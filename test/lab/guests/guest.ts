@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
+import { words } from "../../../src/boot/program.ts";
 import { type Child, lastLines, startChild } from "../../../src/sandbox/child.ts";
 
 /** How a guest without `tap` reaches 127.0.0.1 of the rig. */
@@ -37,7 +38,8 @@ export type GuestOptions = {
 };
 
 export type Boot = {
-  readonly boot: "cd" | "network" | "disk";
+  /** `firmware` leaves the choice to the boot order in the UEFI variables. */
+  readonly boot: "cd" | "network" | "disk" | "firmware";
   /** The ISO file in the drive. */
   readonly cd?: string | undefined;
   /** The boot file that QEMU's DHCP server names. The card's ROM is iPXE, so it may be a script's URL. */
@@ -45,6 +47,7 @@ export type Boot = {
 };
 
 const PATIENCE_MS = 480_000;
+const DISK_DEVICES = { virtio: "virtio-blk-pci", scsi: "scsi-hd", nvme: "nvme" };
 const OVMF = { uefi: "4M.fd", "secure-boot": "4M.ms.fd" };
 
 /** A virtual machine under software emulation. Its disks and UEFI variables outlast a power-off. */
@@ -191,36 +194,29 @@ export class Guest {
       ...Object.entries(forwards).map(([outer, inner]) => `hostfwd=tcp:127.0.0.1:${outer}-:${inner}`),
     ];
     const order = (device: Boot["boot"], index = 0) => (boot === device ? `,bootindex=${index}` : "");
+    const network = tap ? `tap,ifname=${tap},script=no,downscript=no` : user.join();
     return [
-      ...["qemu-system-x86_64", "-nodefaults", "-display", "none", "-serial", "stdio", "-accel", "tcg"],
-      ...["-m", String(memoryMiB), "-uuid", this.uuid, "-boot", "strict=on", ...this.#firmware()],
-      ...["-device", "virtio-rng-pci"],
-      ...["-netdev", `${tap ? `tap,ifname=${tap},script=no,downscript=no` : user.join()},id=net`],
-      ...["-device", `virtio-net-pci,netdev=net,mac=${this.mac}${order("network") || ",romfile="}`],
-      ...["-device", "virtio-scsi-pci"],
-      ...disks.flatMap(({ serial, bus = "virtio", wwn }, index) => [
-        ...[
-          "-drive",
-          `if=none,id=disk${index},format=raw,cache=unsafe,discard=unmap,detect-zeroes=unmap,file=${this.diskFile(serial)}`,
-        ],
-        "-device",
-        `${{ virtio: "virtio-blk-pci", scsi: "scsi-hd", nvme: "nvme" }[bus]},drive=disk${index},serial=${serial}${wwn ? `,wwn=${wwn}` : ""}${order("disk", index)}`,
-      ]),
-      ...(cd
-        ? ["-drive", `if=none,id=cd,format=raw,readonly=on,file=${cd}`, "-device", `scsi-cd,drive=cd${order("cd")}`]
-        : []),
-    ];
+      words`qemu-system-x86_64 -nodefaults -display none -serial stdio -accel tcg -m ${memoryMiB} -uuid ${this.uuid}
+        -boot strict=on -device virtio-rng-pci -device virtio-scsi-pci -netdev ${network},id=net
+        -device virtio-net-pci,netdev=net,mac=${this.mac}${order("network") || ",romfile="}`,
+      this.#firmware(),
+      disks.flatMap(
+        ({ serial, bus = "virtio", wwn }, index) => words`
+          -drive if=none,id=disk${index},format=raw,cache=unsafe,file=${this.diskFile(serial)}
+          -device ${DISK_DEVICES[bus]},drive=disk${index},serial=${serial}${wwn ? `,wwn=${wwn}` : ""}${order("disk", index)}`,
+      ),
+      cd ? words`-drive if=none,id=cd,format=raw,readonly=on,file=${cd} -device scsi-cd,drive=cd${order("cd")}` : [],
+    ].flat();
   }
 
   #firmware(): string[] {
     const { firmware = "bios" } = this.#options;
-    if (firmware === "bios") return ["-machine", "pc"];
+    if (firmware === "bios") return words`-machine pc,smm=off`;
     const variables = join(this.#folder, "variables");
     if (!existsSync(variables)) copyFileSync(`/usr/share/OVMF/OVMF_VARS_${OVMF[firmware]}`, variables);
-    return [
-      ...["-machine", firmware === "uefi" ? "pc" : "q35,smm=on"],
-      ...["-drive", `if=pflash,format=raw,readonly=on,file=/usr/share/OVMF/OVMF_CODE_${OVMF[firmware]}`],
-      ...["-drive", `if=pflash,format=raw,file=${variables}`],
-    ];
+    return words`
+      -machine ${firmware === "uefi" ? "pc,smm=off" : "q35,smm=on"}
+      -drive if=pflash,format=raw,readonly=on,file=/usr/share/OVMF/OVMF_CODE_${OVMF[firmware]}
+      -drive if=pflash,format=raw,file=${variables}`;
   }
 }

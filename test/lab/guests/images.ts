@@ -14,16 +14,7 @@ import { makeTinyDisk } from "./tiny-disk.ts";
 /** For the `debianPackages` of a rig that has guests. */
 export const GUEST_PACKAGES = [
   ...Object.values(BUILD_PROGRAMS),
-  ...[
-    "qemu-system-x86",
-    "qemu-utils",
-    "ipxe-qemu",
-    "ovmf",
-    "fdisk",
-    "grub-common",
-    "grub-pc-bin",
-    "grub-efi-amd64-bin",
-  ],
+  ..."qemu-system-x86 qemu-utils ipxe-qemu ovmf fdisk grub-common grub-pc-bin grub-efi-amd64-bin".split(" "),
 ];
 
 const INPUTS = [

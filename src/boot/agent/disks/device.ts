@@ -4,7 +4,8 @@ import type { Disk } from "../../api/inventory.ts";
 export const MIB = 2 ** 20;
 /** Enough for a partition table and any signature, of which LUKS's second header lies deepest. */
 const HEAD_BYTES = 5 * MIB;
-const TAIL_BYTES = MIB;
+/** Some firmware RAID keeps its signature 1.5 MiB from the end. */
+const TAIL_BYTES = 2 * MIB;
 const ZEROS = Buffer.alloc(2 * MIB);
 
 /** A block device or, in tests, a file. */

@@ -8,13 +8,21 @@ export type Partition = {
   readonly offset: number;
   readonly length: number;
   readonly type: string;
+  /** Only in a GPT. */
+  readonly uuid: string | undefined;
 };
-export type Table = { readonly label: string; readonly sectorBytes: number; readonly partitions: readonly Partition[] };
+export type Table = {
+  readonly label: string;
+  readonly id: string;
+  readonly sectorBytes: number;
+  readonly partitions: readonly Partition[];
+};
 
 type Dump = {
   label: string;
+  id: string;
   sectorsize: number;
-  partitions?: { node: string; start: number; size: number; type: string }[];
+  partitions?: { node: string; start: number; size: number; type: string; uuid?: string }[];
 };
 
 /** sfdisk would otherwise wait for udev, which the image does not have. */
@@ -28,13 +36,16 @@ export async function readTable({ name }: Pick<Target, "name">): Promise<Table |
   // Remarks on the table may come first.
   const {
     label,
+    id,
     sectorsize,
     partitions = [],
   } = (JSON.parse(output.slice(output.indexOf("{"))) as { partitiontable: Dump }).partitiontable;
   return {
     label,
+    id,
     sectorBytes: sectorsize,
-    partitions: partitions.map(({ node, start, size, type }) => ({
+    partitions: partitions.map(({ node, start, size, type, uuid }) => ({
+      uuid,
       node,
       number: Number(/\d+$/.exec(node)?.[0]),
       offset: start * sectorsize,

@@ -4,51 +4,36 @@ import type { Disk } from "../../api/inventory.ts";
 import { StepFailure } from "../../plan/failure.ts";
 import { run } from "../../program.ts";
 import { namesIn } from "../inventory/sysfs.ts";
+import { type BootTarget, setBootEntries } from "./boot-variables.ts";
 import { isSystemPartition, type Partition, readTable, tellKernel } from "./partitions.ts";
 import { liesOnWholeDisks } from "./raid.ts";
 
-const ENTRY_LABEL = "Slipway";
 const MOUNT_POINT = "/run/esp";
 /** What firmware tries by itself. */
 const FALLBACK = "EFI/BOOT/BOOTX64.EFI";
 
 /** Puts the written disk, or each disk of a written array, first in the firmware's boot order. */
 export async function addBootEntries(disk: Disk, log: (line: string) => void): Promise<void> {
-  const partition = await systemPartitionOf(disk.name);
+  const own = await systemPartitionOf(disk.name);
   await tellKernel(disk);
-  const { loader, hasFallback } = await findLoader(partition);
-  const places = [];
-  for (const name of disk.members ?? [disk.name]) {
-    places.push({
-      name,
-      number: disk.members && !liesOnWholeDisks(disk) ? await copyOut(partition, name) : partition.number,
-    });
-  }
+  const { loader, hasFallback } = await findLoader(own.partition);
+  // The disks of a whole-disk mirror have the same partition, so one entry serves them all.
+  const holders = liesOnWholeDisks(disk) ? [] : (disk.members ?? []);
+  const copies: BootTarget[] = [];
+  for (const name of holders) copies.push(await copyOut(own.partition, name));
   try {
-    await removeBootEntries();
-    for (const { name, number } of places) {
-      const entry = ["--disk", name, "--part", String(number), "--loader", `\\${loader.replaceAll("/", "\\")}`];
-      await run(["efibootmgr", "--quiet", "--create", "--label", ENTRY_LABEL, ...entry]);
-    }
+    await setBootEntries(copies.length > 0 ? copies : [own], loader);
   } catch (error) {
     if (!hasFallback) throw error;
     log(`the firmware took no boot entry, and must find ${FALLBACK} by itself: ${(error as Error).message}`);
   }
 }
 
-async function removeBootEntries(): Promise<void> {
-  for (const [, number = ""] of (await run(["efibootmgr"])).matchAll(
-    new RegExp(`^Boot(\\w{4})\\*? +${ENTRY_LABEL}(\t|$)`, "gm"),
-  )) {
-    await run(["efibootmgr", "--quiet", "--delete-bootnum", "--bootnum", number]);
-  }
-}
-
-async function systemPartitionOf(name: string): Promise<Partition> {
-  const partition = (await readTable({ name }))?.partitions.find(isSystemPartition);
-  if (!partition)
-    throw new StepFailure("ImageInvalid", "the machine boots with UEFI, and the image has no EFI system partition");
-  return partition;
+async function systemPartitionOf(name: string): Promise<BootTarget> {
+  const table = await readTable({ name });
+  const partition = table?.partitions.find(isSystemPartition);
+  if (table && partition) return { table, partition };
+  throw new StepFailure("ImageInvalid", "the machine boots with UEFI, and the image has no EFI system partition");
 }
 
 async function findLoader({ node }: Partition): Promise<{ loader: string; hasFallback: boolean }> {
@@ -69,10 +54,11 @@ async function findLoader({ node }: Partition): Promise<{ loader: string; hasFal
 }
 
 /** Firmware cannot look into an array that lies in partitions, so each disk gets a copy of the image's loader. */
-async function copyOut(from: Partition, disk: string): Promise<number> {
-  const to = await systemPartitionOf(disk);
+async function copyOut(from: Partition, disk: string): Promise<BootTarget> {
+  const target = await systemPartitionOf(disk);
+  const to = target.partition;
   if (from.length > to.length)
     throw new StepFailure("DiskTooSmall", `the image's EFI system partition is larger than ${to.node}`);
   await run(["dd", `if=${from.node}`, `of=${to.node}`, "bs=1M", "conv=fsync"]);
-  return to.number;
+  return target;
 }

@@ -18,8 +18,10 @@ export type Layer = {
 
 const REFERENCE = /^oci:\/\/(?<host>[^/@]+)\/(?<repository>[\w./-]+)(?::(?<tag>[\w.-]+))?(?:@(?<pin>\w+:[0-9a-f]+))?$/;
 const ACCEPT = [
-  ...["oci.image.index.v1", "oci.image.manifest.v1"],
-  ...["docker.distribution.manifest.list.v2", "docker.distribution.manifest.v2"],
+  "oci.image.index.v1",
+  "oci.image.manifest.v1",
+  "docker.distribution.manifest.list.v2",
+  "docker.distribution.manifest.v2",
 ]
   .map((type) => `application/vnd.${type}+json`)
   .join();

@@ -1,0 +1,172 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { aDisk } from "../api/inventory.fixtures.ts";
+import { ipxeBootScript, ipxeChainScript, kernelArgumentsOf } from "./boot-scripts.ts";
+import { digestIn, digestOf } from "./checksums.ts";
+import { chooseRaidDisks, chooseRootDisk, erasableDisks, findDisk, refOf } from "./disks.ts";
+import { hostIdOf } from "./host-id.ts";
+import { layOutRaid } from "./raid-layout.ts";
+
+const disks = [
+  aDisk("sda", 2000, { rotational: true, model: "Big Spinner", vendor: "ACME", hctl: "0:0:1:0", wwn: "0x5001" }),
+  aDisk("sdb", 16, { removable: true }),
+  aDisk("sdc", 2),
+  aDisk("sdd", 8, { readOnly: true }),
+  aDisk("nvme0n1", 960, { byPath: "/dev/disk/by-path/pci-2" }),
+  aDisk("nvme1n1", 960, { byPath: "/dev/disk/by-path/pci-1" }),
+];
+const nameOf = (choice) => (choice.ok ? choice.disk.name.slice("/dev/".length) : undefined);
+
+describe("the root disk", () => {
+  test.for([
+    [undefined, "nvme1n1"],
+    [{ model: "", minSizeGigabytes: 0 }, "nvme1n1"],
+    [{ deviceName: "/dev/sdc" }, "sdc"],
+    [{ deviceName: "/dev/disk/by-path/pci-2" }, "nvme0n1"],
+    [{ serialNumber: "serial-sdb" }, "sdb"],
+    [{ model: "Spin", vendor: "AC", hctl: "0:0:1:0", wwn: "0x5001" }, "sda"],
+    [{ rotational: false, minSizeGigabytes: 10 }, "nvme1n1"],
+    [{ minSizeGigabytes: 2000 }, "sda"],
+    [{ minSizeGigabytes: 2001 }, undefined],
+    [{ serialNumber: "serial-sd" }, undefined],
+    [{ wwn: "0x5001", rotational: false }, undefined],
+    [{ deviceName: "/dev/sdd" }, undefined],
+  ])("for %j is %s", ([hints, name]) => {
+    expect(nameOf(chooseRootDisk(disks, hints))).toBe(name);
+  });
+
+  test("is the array, and never a disk under it", () => {
+    const mirrored = [
+      aDisk("sda", 9),
+      aDisk("sdb", 9),
+      aDisk("md0", 18, { type: "RAID", members: ["/dev/sda", "/dev/sdb"] }),
+    ];
+    expect(nameOf(chooseRootDisk(mirrored))).toBe("md0");
+    expect(erasableDisks(mirrored).map(({ name }) => name)).toEqual(["/dev/sda", "/dev/sdb"]);
+  });
+
+  test("that is missing is explained by the hints and the disks", () => {
+    expect(chooseRootDisk([aDisk("sda", 9)], { model: "X" }).problem).toBe(
+      'no usable disk matches the root device hints {"model":"X"}; the machine has /dev/sda (9 GiB, serial serial-sda)',
+    );
+  });
+});
+
+test("after a reboot that renames the disks, a reference finds its own disk, or none if that is gone", () => {
+  const disk = fc.record({
+    serial: fc.constantFrom(undefined, "a", "b", "c"),
+    wwn: fc.constantFrom(undefined, "x", "y"),
+    sizeBytes: fc.constantFrom(1, 2),
+  });
+  const property = fc.property(fc.array(disk, { minLength: 1, maxLength: 6 }), fc.boolean(), (found, hasPaths) => {
+    const before = found.map((each, slot) => ({
+      ...each,
+      slot,
+      name: `sd${slot}`,
+      byPath: hasPaths ? `path${slot}` : undefined,
+    }));
+    const after = before.toReversed().map((each, index) => ({ ...each, name: `sd${index}` }));
+    const choice = findDisk(after, refOf(before[0]));
+    if (hasPaths || choice.ok) expect(choice.disk.slot).toBe(0);
+    // A disk with the same WWN is the same disk, by another path.
+    if (hasPaths && !before[0].wwn) expect(findDisk(after.slice(0, -1), refOf(before[0])).ok).toBe(false);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("a disk that has moved to another bay is found by its WWN", () => {
+  const ref = refOf(aDisk("sda", 9, { wwn: "0x1", byPath: "bay1" }));
+  expect(nameOf(findDisk([{ ...ref, name: "/dev/sdq", byPath: "bay2" }], ref))).toBe("sdq");
+});
+
+describe("software RAID", () => {
+  const membersOf = (wanted, among = disks) =>
+    chooseRaidDisks(among, wanted).volumes?.map((volume) => volume.disks.map(({ name }) => name));
+
+  test("a loose hint leaves a later one its disk", () => {
+    const physicalDisks = [{ minSizeGigabytes: 100 }, { deviceName: "/dev/nvme1n1" }];
+    expect(membersOf([{ physicalDisks }])).toEqual([["/dev/nvme1n1", "/dev/nvme0n1"]]);
+  });
+
+  test.for([
+    [[{ level: "0" }], "must be of level 1"],
+    [[{}, {}, {}], "at most 2"],
+    [[{ physicalDisks: [{ model: "Big" }, { model: "Big" }] }], "do not each match a disk of their own"],
+    [[{}, { level: "1+0", physicalDisks: [{}, {}] }], "needs 4 disks"],
+  ])("%j is refused", ([wanted, problem]) => {
+    expect(chooseRaidDisks(disks, wanted).problem).toContain(problem);
+  });
+
+  test("two paths to one disk make no mirror", () => {
+    const paths = ["sda", "sdb"].map((name) => aDisk(name, 9, { serial: "s", wwn: "0x1", byPath: name }));
+    expect(chooseRaidDisks(paths, [{}]).problem).toContain("needs 2 disks");
+  });
+
+  test("the volume that takes the rest lies last on shared disks", () => {
+    const both = ["/dev/sda", "/dev/nvme0n1"];
+    const { tables, arrays } = layOutRaid([
+      { level: "1", disks: both },
+      { level: "0", disks: both, sizeGibibytes: 10 },
+    ]);
+    expect(tables.get("/dev/sda")).toBe("label: gpt\nsize=1024MiB, type=U\nsize=5122MiB, type=R\ntype=R\n");
+    expect(arrays.map((array) => array.slice(-2))).toEqual([
+      ["/dev/sda3", "/dev/nvme0n1p3"],
+      ["/dev/sda2", "/dev/nvme0n1p2"],
+    ]);
+    expect(() =>
+      layOutRaid([
+        { level: "1", disks: both },
+        { level: "0", disks: both },
+      ]),
+    ).toThrow("give one of them a size");
+  });
+});
+
+describe("checksums", () => {
+  const [md5, sha256, other] = ["a".repeat(32), "b".repeat(64), "c".repeat(64)];
+
+  test.for([
+    [`${sha256}\n`, undefined, sha256],
+    [`${sha256}  -\n`, undefined, sha256],
+    [`${other}  old-os.img\n${sha256}  ./images/os.img`, undefined, sha256],
+    [`# comment\nMD5 (os.img) = ${md5}\nSHA256 (os.img) = ${sha256}`, "auto", sha256],
+    [`MD5 (os.img) = ${md5}\nSHA256 (os.img) = ${sha256}`, "md5", md5],
+    [`${other}  another.img`, undefined, undefined],
+    [`${other}\n${sha256}`, undefined, undefined],
+    ["<html>", undefined, undefined],
+  ])("%j of type %s gives %s", ([listing, type, hex]) => {
+    expect(digestIn(listing, "os.img", type)?.hex).toBe(hex);
+  });
+
+  test("a digest must fit its type", () => {
+    expect(() => digestOf(md5, "sha256")).toThrow("has the length of md5");
+  });
+});
+
+describe("boot scripts", () => {
+  test("the user's arguments come last", () => {
+    const urls = { kernelUrl: "http://s/k?a=${x}", initrdUrl: "http://s/i", rootfsUrl: "http://s/r?a&b" };
+    expect(ipxeBootScript({ ...urls, kernelArguments: ["a=1 b"] }).split("\n")).toEqual([
+      "#!ipxe",
+      "initrd --name initrd http://s/i",
+      expect.stringMatching(
+        /^kernel http:\/\/s\/k\?a=%24\{x\} initrd=initrd .* slipway\.rootfs_url=http:\/\/s\/r\?a&b a=1 b$/,
+      ),
+      "boot",
+      "",
+    ]);
+    expect(ipxeChainScript("http://s/x?y=1")).toBe("#!ipxe\nchain http://s/x?y=1&mac=${net0/mac}\n");
+  });
+
+  test.for(["a\nshell", "a;b", "${x}", "a'b", "&&", "||", "#"])("%j is no kernel argument", (value) => {
+    expect(() => kernelArgumentsOf([value])).toThrow("may hold only");
+  });
+});
+
+test("machines with a filler for a UUID are told apart by their ports", () => {
+  const idOf = (uuid, mac) => hostIdOf(uuid, [{ mac, physical: true }]);
+  expect(idOf("4C4C4544-0042-3010-8051-B4C04F564433", "a")).toBe("4c4c4544-0042-3010-8051-b4c04f564433");
+  for (const filler of [undefined, "ffffffff-ffff-ffff-ffff-ffffffffffff", "03000200-0400-0500-0006-000700080009"]) {
+    expect(idOf(filler, "a")).not.toBe(idOf(filler, "b"));
+  }
+});

@@ -1,0 +1,7 @@
+import { GUEST_PACKAGES, prepareGuests } from "../../guests/images.ts";
+import type { Rig } from "../rig.ts";
+
+export const rig: Rig = {
+  debianPackages: [...GUEST_PACKAGES, "cpio", "openssh-client", "xz-utils"],
+  prepare: prepareGuests,
+};
