@@ -43,9 +43,11 @@ export type Inventory = {
   readonly warnings: string[];
 };
 
+export const BIOS_TYPES = ["Enumeration", "String", "Integer", "Boolean", "Password"] as const;
+
 /** One entry of a FirmwareSchema's `spec.schema`. */
 export type BiosAttribute = {
-  attribute_type?: "Enumeration" | "String" | "Integer" | "Boolean" | "Password";
+  attribute_type?: (typeof BIOS_TYPES)[number];
   allowable_values?: string[];
   lower_bound?: number;
   upper_bound?: number;

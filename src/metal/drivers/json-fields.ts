@@ -29,6 +29,12 @@ export function amountAt(value: unknown, ...keys: string[]): number | undefined 
   return typeof found === "number" && found > 0 && found <= Number.MAX_SAFE_INTEGER ? found : undefined;
 }
 
+export const integerAt = (value: unknown, key: string): number | undefined =>
+  [at(value, key)].find((found): found is number => Number.isSafeInteger(found));
+
+export const flagAt = (value: unknown, key: string): boolean | undefined =>
+  [at(value, key)].find((found) => typeof found === "boolean");
+
 export const linkAt = (value: unknown, ...keys: string[]): string | undefined => stringAt(value, ...keys, "@odata.id");
 
 export const linksAt = (value: unknown, ...keys: string[]): string[] =>

@@ -2,12 +2,21 @@
 import type { Attribute } from "../../api/firmware.ts";
 import type { Disk, Hardware, Nic } from "../../api/hardware.ts";
 import { MAC } from "../../api/host-spec.ts";
-import { amountAt, at, listAt, stringAt, stringsAt, textAt, withoutUndefined } from "../json-fields.ts";
+import { BIOS_TYPES } from "../bmc-port.ts";
+import {
+  amountAt,
+  at,
+  flagAt,
+  integerAt,
+  listAt,
+  stringAt,
+  stringsAt,
+  textAt,
+  withoutUndefined,
+} from "../json-fields.ts";
 import type { Ironic } from "./client.ts";
 import { portsOf } from "./enrolment.ts";
 import { type IronicNode, pathOf } from "./node.ts";
-
-const TYPES = ["Enumeration", "String", "Integer", "Boolean", "Password"] as const;
 
 /** Ironic writes some numbers as strings. */
 const countAt = (value: unknown, ...keys: string[]) =>
@@ -76,7 +85,7 @@ function nicsOf(nic: unknown, bootMac: string | undefined): Nic[] {
 function diskOf(disk: unknown): Disk {
   const name = textAt(disk, "name");
   const byPath = textAt(disk, "by_path");
-  const rotational = [at(disk, "rotational")].find((value) => typeof value === "boolean");
+  const rotational = flagAt(disk, "rotational");
   const solid = name?.startsWith("/dev/nvme") ? "NVME" : "SSD";
   return withoutUndefined({
     name,
@@ -101,18 +110,16 @@ export async function readBios(ironic: Ironic, node: IronicNode): Promise<BiosSe
   return listAt(await ironic.send("GET", `${pathOf(node)}/bios?detail=true`), "bios").flatMap((setting) => {
     const name = stringAt(setting, "name");
     if (!name || /password/i.test(name)) return [];
-    const integer = (key: string) => [at(setting, key)].find((value): value is number => Number.isSafeInteger(value));
-    const flag = (key: string) => [at(setting, key)].find((value) => typeof value === "boolean");
     const allowed = stringsAt(setting, "allowable_values");
     const rules = withoutUndefined({
-      attribute_type: TYPES.find((type) => type === at(setting, "attribute_type")),
+      attribute_type: BIOS_TYPES.find((type) => type === at(setting, "attribute_type")),
       allowable_values: allowed.length > 0 ? allowed : undefined,
-      lower_bound: integer("lower_bound"),
-      upper_bound: integer("upper_bound"),
-      min_length: integer("min_length"),
-      max_length: integer("max_length"),
-      read_only: flag("read_only"),
-      unique: flag("unique"),
+      lower_bound: integerAt(setting, "lower_bound"),
+      upper_bound: integerAt(setting, "upper_bound"),
+      min_length: integerAt(setting, "min_length"),
+      max_length: integerAt(setting, "max_length"),
+      read_only: flagAt(setting, "read_only"),
+      unique: flagAt(setting, "unique"),
     });
     const value = stringAt(setting, "value") ?? "";
     // Python's spelling.

@@ -1,13 +1,22 @@
 import { isRecord } from "../../../kube/api/record.ts";
 import { BmcError } from "../bmc-error.ts";
-import type { BiosAttribute } from "../bmc-port.ts";
+import { BIOS_TYPES, type BiosAttribute } from "../bmc-port.ts";
 import { scheduleDellJob } from "./dell.ts";
-import { at, lastSegment, linkAt, listAt, stringAt, stringsAt, withoutUndefined } from "../json-fields.ts";
+import {
+  at,
+  flagAt,
+  integerAt,
+  lastSegment,
+  linkAt,
+  listAt,
+  stringAt,
+  stringsAt,
+  withoutUndefined,
+} from "../json-fields.ts";
 import { isRefusal } from "./refusal.ts";
 import type { Resource, Visit } from "./visit.ts";
 
 const MAX_REGISTRY_BYTES = 16 * 2 ** 20;
-const TYPES = ["Enumeration", "String", "Integer", "Boolean", "Password"] as const;
 
 const isSecret = (name: string) => /password/i.test(name);
 const readBios = (visit: Visit, system: Resource) => visit.follow(system, "Bios", "BIOS settings");
@@ -94,19 +103,17 @@ async function findRegistry(visit: Visit, name: string): Promise<Resource | unde
 }
 
 function rulesOf(entry: unknown): BiosAttribute {
-  const integer = (key: string) => [at(entry, key)].find((value): value is number => Number.isSafeInteger(value));
-  const flag = (key: string) => [at(entry, key)].find((value) => typeof value === "boolean");
   const values = listAt(entry, "Value").flatMap((value) =>
     [at(value, "ValueName")].filter((each) => typeof each === "string"),
   );
   return withoutUndefined({
-    attribute_type: TYPES.find((type) => type === at(entry, "Type")),
+    attribute_type: BIOS_TYPES.find((type) => type === at(entry, "Type")),
     allowable_values: values.length > 0 ? values : undefined,
-    lower_bound: integer("LowerBound"),
-    upper_bound: integer("UpperBound"),
-    min_length: integer("MinLength"),
-    max_length: integer("MaxLength"),
-    read_only: flag("Immutable") || flag("ReadOnly"),
-    unique: flag("IsSystemUniqueProperty"),
+    lower_bound: integerAt(entry, "LowerBound"),
+    upper_bound: integerAt(entry, "UpperBound"),
+    min_length: integerAt(entry, "MinLength"),
+    max_length: integerAt(entry, "MaxLength"),
+    read_only: flagAt(entry, "Immutable") || flagAt(entry, "ReadOnly"),
+    unique: flagAt(entry, "IsSystemUniqueProperty"),
   });
 }
