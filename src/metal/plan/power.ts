@@ -21,6 +21,9 @@ type PowerChange = NonNullable<HostStatus["powerChange"]>;
 /** What else the host waits for. With `staysOff`, work is about to begin, so it is not turned on meanwhile. */
 export type Otherwise = { readonly wait?: Wait | undefined; readonly staysOff?: boolean };
 
+/** A poll waits for a lane and for the BMC, so one that was due only after the whole interval would always be late. */
+const POLL_SHARE = 0.9;
+
 const WAITS: Record<PowerAction, Wait> = {
   "soft-off": { reason: "ShuttingDown", message: "The operating system has been asked to shut down" },
   off: { reason: "PoweringOff", message: "The BMC has been asked to cut the power" },
@@ -34,7 +37,7 @@ export function planPower(world: HostWorld, otherwise: Otherwise = {}): Step {
   const { reading } = memory;
   const change = status.powerChange;
   const needsNews = (change?.sent && change.action !== "reboot") || (reading?.power === "Off" && planTaint(world));
-  const dueMs = (reading?.atMs ?? -Infinity) + (needsNews ? settings.stepMs : settings.pollMs);
+  const dueMs = (reading?.atMs ?? -Infinity) + (needsNews ? settings.stepMs : settings.pollMs * POLL_SHARE);
   if (!reading || nowMs >= dueMs) return { do: "observe" };
 
   const plan = change ? continueChange(world, change, reading) : beginChange(world, reading, otherwise);

@@ -3,19 +3,23 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { SECRETS } from "../../../../src/kube/api/objects.ts";
+import { HOSTS } from "../../../../src/metal/api/host.ts";
 import { parseBmcAddress } from "../../../../src/metal/api/address.ts";
 import { ironicProvisioner } from "../../../../src/metal/drivers/ironic/provisioner.ts";
 import { changesOf, failure } from "../../../../src/metal/drivers/redfish/redfish.fixtures.ts";
 import { startEmulator } from "../../../../src/sandbox/redfish/emulator.ts";
-import { waitUntil } from "../../../../src/sandbox/wait.ts";
+import { useCluster } from "../../../support/cluster.ts";
+import { OPERATOR_NAMESPACE, startOperator } from "../../../support/operator.ts";
 import { IPMI_USER, startIpmiSim } from "./ipmi-sim.ts";
 import { IRONIC_URL, startIronic } from "./ironic.ts";
 
 const IMAGES = "http://127.0.0.1:8080";
 const LIVE = { url: `${IMAGES}/live.iso`, format: "live-iso" };
-const POLL_MS = 400;
+const POLL_MS = 700;
 const { signal } = new AbortController();
 
+const cluster = await useCluster({ namespaces: [OPERATOR_NAMESPACE] });
 let ironic;
 const stops = [];
 
@@ -32,6 +36,14 @@ afterAll(() => Promise.all(stops.map((stop) => stop())));
 
 const restarted = () => ironicProvisioner({ url: `${IRONIC_URL}/v1/`, pollMs: POLL_MS });
 const provisioner = restarted();
+
+/** Asks seldom, since each answer costs Ironic dearly. The test's timeout ends it. */
+async function until(probe) {
+  for (; ; await setTimeout(2 * POLL_MS)) {
+    const answer = await probe();
+    if (answer) return answer;
+  }
+}
 
 async function patiently(call) {
   for (;;) {
@@ -67,8 +79,7 @@ async function newHost(name) {
 const register = async (machine) =>
   Object.assign(machine, await patiently(() => provisioner.register(machine, signal)));
 const nodeOf = async ({ id }) => (await ironic.ask("GET", `/nodes/${id}`)).json;
-const untilPower = (machine, power) =>
-  waitUntil(power, async () => (await provisioner.state(machine, signal)).power === power);
+const untilPower = (machine, power) => until(async () => (await provisioner.state(machine, signal)).power === power);
 const withPassword = (machine, password) => ({
   ...machine,
   bmc: { ...machine.bmc, credentials: { ...machine.bmc.credentials, password } },
@@ -77,7 +88,7 @@ const withPassword = (machine, password) => ({
 /** Ironic keeps nothing of a node but its rows, so to one host this is the loss of the database. */
 async function loseNode({ id }) {
   await ironic.ask("PUT", `/nodes/${id}/maintenance`, {});
-  await waitUntil("the node's lock", async () => (await ironic.ask("DELETE", `/nodes/${id}`)).status === 204);
+  await until(async () => (await ironic.ask("DELETE", `/nodes/${id}`)).status === 204);
 }
 
 const context = {
@@ -88,14 +99,14 @@ const context = {
 };
 
 /** Each step is taken twice, as if the operator had died before it stored the first one's notes. */
-async function runJob(machine, fields, until = () => false) {
+async function runJob(machine, fields, stopsAt = () => false) {
   const job = { id: randomUUID(), ...fields };
   for (;;) {
     await patiently(() => provisioner.advance(machine, job, context));
     const outcome = await patiently(() => provisioner.advance(machine, job, context));
     if (outcome.is !== "working") return outcome;
     Object.assign(job, { progress: outcome.progress, touchedDisks: outcome.touchedDisks ?? job.touchedDisks });
-    if (until(outcome.waitingFor.message)) return job;
+    if (stopsAt(outcome.waitingFor.message)) return job;
     await setTimeout(outcome.afterMs);
   }
 }
@@ -134,6 +145,35 @@ describe.concurrent("with Debian's Ironic", () => {
     expect((await ironic.ask("GET", `/nodes/${machine.id}`)).status).toBe(404);
   });
 
+  test("the operator provisions a BareMetalHost, has Ironic adopt it again, and deletes it", async () => {
+    const intervals = { METAL_STEP_INTERVAL: `${POLL_MS}ms`, METAL_POLL_INTERVAL: "2s", METAL_BMC_TIMEOUT: "2m" };
+    const env = { MODULES: "maintenance,metal", METAL_IRONIC_URL: IRONIC_URL, ...intervals };
+    const operator = await startOperator(cluster, { env });
+    stops.push(() => operator.stop());
+    const { client } = cluster;
+    const { emulator, system, machine } = await newHost("operated");
+    const metadata = { namespace: OPERATOR_NAMESPACE, name: machine.name };
+    await client.create(SECRETS, { metadata, stringData: machine.bmc.credentials });
+    const bmc = { address: emulator.address(), credentialsName: machine.name };
+    const spec = { online: true, bmc, inspectionMode: "fast", automatedCleaningMode: "disabled", image: LIVE };
+    await client.create(HOSTS, { metadata, spec });
+
+    const status = await until(async () => {
+      const { status } = await client.get(HOSTS, metadata);
+      if (status?.errorType) throw new Error(status.errorMessage);
+      return status?.provisioning.state === "provisioned" && status;
+    });
+    expect(status.hardware).toMatchObject({ ramMebibytes: 65_536 });
+    const node = { id: status.provisioning.ID };
+    await loseNode(node);
+    await until(async () => (await nodeOf(node)).provision_state === "active");
+    expect([system.machine.isOn(), system.boots]).toMatchObject([true, [{ device: "cd", url: LIVE.url }]]);
+
+    await client.delete(HOSTS, metadata);
+    await until(async () => (await client.list(HOSTS)).length === 0);
+    expect([system.machine.isOn(), (await ironic.ask("GET", `/nodes/${node.id}`)).status]).toEqual([false, 404]);
+  });
+
   test("a wrong password is reported, at first and later, and the right one mends it", async () => {
     const { machine } = await newHost("passwords");
     const rejected = failure("credentials", /Ironic cannot use the BMC/);
@@ -161,7 +201,7 @@ describe.concurrent("with Debian's Ironic", () => {
     await patiently(() => provisioner.setPower(machine, "soft-off", signal));
     await expect(provisioner.setPower(machine, "reboot", signal)).rejects.toMatchObject(failure("busy", /locked/));
     expect(await provisioner.state(machine, signal)).toEqual({ power: "PoweringOff" });
-    await waitUntil("the request", () => changesOf(emulator).at(-1).body.includes("GracefulShutdown"));
+    await until(() => changesOf(emulator).at(-1).body.includes("GracefulShutdown"));
     await system.reset("ForceOff");
     await untilPower(machine, "Off");
 

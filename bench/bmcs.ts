@@ -1,0 +1,159 @@
+// The operator polls many emulated BMCs, a tenth of them hung: `npm run bench:bmcs -- --hosts 1000`. See docs/bmc.md.
+import { loadavg } from "node:os";
+import { setTimeout as delay } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { SECRETS } from "../src/kube/api/objects.ts";
+import type { KubeClient } from "../src/kube/client.ts";
+import { FIRMWARE_SETTINGS } from "../src/metal/api/firmware.ts";
+import { HOSTS } from "../src/metal/api/host.ts";
+import { createAuthority } from "../src/sandbox/authority.ts";
+import { type ControlPlane, startControlPlane } from "../src/sandbox/control-plane.ts";
+import { createNamespace } from "../src/sandbox/install.ts";
+import { type EmulatedBmc, startEmulator, switchMachine } from "../src/sandbox/redfish/emulator.ts";
+import { OPERATOR_NAMESPACE, type Operator, startOperator } from "../test/support/operator.ts";
+import { operatorWrites } from "./rollout/readings.ts";
+import { parseCount, probeEnv, rounded, usageOf } from "./support/meter.ts";
+import { range } from "./support/objects.ts";
+
+const MINUTE_MS = 60_000;
+/** Longer than a hung BMC's round: a minute's pause, then a timeout. */
+const WATCHED_MS = 1.5 * MINUTE_MS;
+const MAX_RSS_MIB = 300;
+const CREATORS = 8;
+const namespace = OPERATOR_NAMESPACE;
+
+const { values } = parseArgs({ options: { hosts: { type: "string", default: "1000" } } });
+const count = parseCount("--hosts", values.hosts);
+
+const tls = await (await createAuthority()).issue("bmc");
+const bmcs: EmulatedBmc[] = [];
+for (const _ of range(count))
+  bmcs.push(await startEmulator({ tls, systems: [{ machine: switchMachine({ on: true }) }] }));
+const hung = bmcs.filter((_, at) => at % 10 === 0);
+const healthy = bmcs.filter((_, at) => at % 10 !== 0);
+
+const cluster = await startControlPlane({ audit: true });
+let operator: Operator | undefined;
+try {
+  await createNamespace(cluster.client, namespace);
+  operator = await startOperator(cluster, { env: { MODULES: "maintenance,metal", ...probeEnv() } });
+  const figures = await measure(cluster, operator);
+  console.log(JSON.stringify({ hosts: count, hung: hung.length, ...figures }, undefined, 2));
+  if (figures.faults.length > 0) process.exitCode = 1;
+} finally {
+  await operator?.stop();
+  await Promise.all([cluster.stop(), ...bmcs.map((bmc) => bmc.stop())]);
+}
+
+async function measure(cluster: ControlPlane, operator: Operator) {
+  const { client } = cluster;
+  const writes = async () => (await operatorWrites(cluster)).filter(({ kind }) => !kind.endsWith(" leases"));
+  const statuses = async () => (await client.list(HOSTS)).map(({ status }) => status);
+  const loadBefore = loadavg()[0] ?? 0;
+
+  const registerSeconds = await timed("registering", async () => {
+    await createHosts(client);
+    await until(operator, count, async () => (await statuses()).filter((status) => status?.poweredOn).length);
+    await until(
+      operator,
+      count,
+      async () => (await client.list(FIRMWARE_SETTINGS)).filter(({ status }) => status?.schema).length,
+    );
+  });
+  const noticeSeconds = await timed("hanging a tenth", async () => {
+    for (const bmc of hung) bmc.hung = true;
+    await until(operator, hung.length, async () => (await statuses()).filter((status) => status?.errorType).length);
+  });
+  // Events are written in the background.
+  await delay(5000);
+
+  const before = { atMs: Date.now(), usage: await usageOf(operator), writes: await writes() };
+  await timed("watching", () => delay(WATCHED_MS));
+  const after = { atMs: Date.now(), usage: await usageOf(operator), writes: await writes() };
+  const gapsMs = healthy.map((bmc) => longestGapMs(pollsOf(bmc), before.atMs, after.atMs));
+
+  await operator.kill();
+  const restartMs = Date.now();
+  const restartSeconds = await timed("restarting", async () => {
+    await operator.restart();
+    await until(operator, healthy.length, () => healthy.filter((bmc) => (pollsOf(bmc).at(-1) ?? 0) > restartMs).length);
+  });
+
+  const found = {
+    longestPollGapSeconds: rounded(Math.max(...gapsMs) / 1000),
+    idleWrites: after.writes.length - before.writes.length,
+    writesAtRestart: (await writes())
+      .slice(after.writes.length)
+      .map(({ kind }) => kind)
+      .slice(0, 20),
+    operatorPeakRssMiB: Math.round(Math.max(after.usage.peakRssMiB, (await usageOf(operator)).peakRssMiB)),
+    hostsInError: (await statuses()).filter((status) => status?.errorType).length,
+    bmcChanges: bmcs.flatMap(({ requests }) => requests).filter(({ method }) => method !== "GET").length,
+  };
+  const late = gapsMs.filter((gapMs) => gapMs > MINUTE_MS).length;
+  const faults = [
+    late > 0 && `${late} healthy BMCs went over a minute without a poll`,
+    restartSeconds * 1000 > MINUTE_MS && "after a restart, the first round took over a minute",
+    found.idleWrites > 0 && "the operator wrote while nothing changed",
+    found.writesAtRestart.some((kind) => kind.includes(HOSTS.plural)) && "a restart rewrote a host",
+    found.operatorPeakRssMiB >= MAX_RSS_MIB && `the operator used ${MAX_RSS_MIB} MiB or more`,
+    found.hostsInError !== hung.length && "the hosts in error are not just the hung ones",
+    found.bmcChanges > 0 && "a BMC was asked to change something",
+  ];
+  return {
+    registerSeconds,
+    noticeSeconds,
+    restartSeconds,
+    ...found,
+    operatorCpuSecondsPerMinute: rounded(((after.usage.cpuSeconds - before.usage.cpuSeconds) * MINUTE_MS) / WATCHED_MS),
+    loadAverage: [loadBefore, loadavg()[0] ?? 0].map((load) => rounded(load)),
+    faults: faults.filter(Boolean),
+  };
+}
+
+/** Running machines, each with a Secret of its own. */
+async function createHosts(client: KubeClient): Promise<void> {
+  const queue = bmcs.entries();
+  const work = async () => {
+    for (const [at, emulator] of queue) {
+      const { username, password, system } = emulator;
+      const metadata = { namespace, name: `host-${at}` };
+      await client.create(SECRETS, { metadata, stringData: { username, password } });
+      const bmc = { address: emulator.address(), credentialsName: metadata.name, disableCertificateVerification: true };
+      const spec = { online: true, externallyProvisioned: true, bootMACAddress: system.macs[0], bmc };
+      await client.create(HOSTS, { metadata, spec: { ...spec, automatedCleaningMode: "metadata" } });
+    }
+  };
+  await Promise.all(range(CREATORS).map(work));
+}
+
+/** A read of the BIOS settings begins at the system too, and is no poll. */
+function pollsOf({ requests }: EmulatedBmc): number[] {
+  const isPoll = (at: number) => requests[at]?.path.endsWith("/Systems/1") && !requests[at + 1]?.path.endsWith("/Bios");
+  return requests.filter((_, at) => isPoll(at)).map(({ atMs }) => atMs);
+}
+
+function longestGapMs(pollsMs: number[], fromMs: number, untilMs: number): number {
+  const times = [pollsMs.findLast((atMs) => atMs < fromMs) ?? 0, ...pollsMs.filter((atMs) => atMs >= fromMs), untilMs];
+  return Math.max(...times.slice(1).map((atMs, at) => atMs - (times[at] ?? 0)));
+}
+
+async function timed(what: string, work: () => Promise<unknown>): Promise<number> {
+  const startMs = Date.now();
+  await work();
+  const seconds = rounded((Date.now() - startMs) / 1000);
+  console.error(`${what} took ${seconds} s`);
+  return seconds;
+}
+
+/** Asks seldom, since a list of every host is itself a load. */
+async function until(operator: Operator, goal: number, read: () => number | Promise<number>): Promise<void> {
+  for (let best = { reached: -1, atMs: 0 }; ; await delay(3000)) {
+    const reached = await read();
+    if (reached >= goal) return;
+    if (reached > best.reached) best = { reached, atMs: Date.now() };
+    if (!operator.running || Date.now() - best.atMs > 3 * MINUTE_MS) {
+      throw new Error(`stuck at ${reached} of ${goal}; the operator's log ends:\n${operator.log.slice(-2000)}`);
+    }
+  }
+}
