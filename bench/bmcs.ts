@@ -9,7 +9,7 @@ import { HOSTS } from "../src/metal/api/host.ts";
 import { createAuthority } from "../src/sandbox/authority.ts";
 import { type ControlPlane, startControlPlane } from "../src/sandbox/control-plane.ts";
 import { createNamespace } from "../src/sandbox/install.ts";
-import { type EmulatedBmc, startEmulator, switchMachine } from "../src/sandbox/redfish/emulator.ts";
+import { type EmulatedBmc, type Received, startEmulator, switchMachine } from "../src/sandbox/redfish/emulator.ts";
 import { OPERATOR_NAMESPACE, type Operator, startOperator } from "../test/support/operator.ts";
 import { operatorWrites } from "./rollout/readings.ts";
 import { parseCount, probeEnv, rounded, usageOf } from "./support/meter.ts";
@@ -48,21 +48,19 @@ try {
 async function measure(cluster: ControlPlane, operator: Operator) {
   const { client } = cluster;
   const writes = async () => (await operatorWrites(cluster)).filter(({ kind }) => !kind.endsWith(" leases"));
-  const statuses = async () => (await client.list(HOSTS)).map(({ status }) => status);
+  const hostsIn = (label: string) => countHosts(operator, label);
   const loadBefore = loadavg()[0] ?? 0;
 
   const registerSeconds = await timed("registering", async () => {
     await createHosts(client);
-    await until(operator, count, async () => (await statuses()).filter((status) => status?.poweredOn).length);
-    await until(
-      operator,
-      count,
-      async () => (await client.list(FIRMWARE_SETTINGS)).filter(({ status }) => status?.schema).length,
-    );
+    await until(operator, count, () => hostsIn('state="externally provisioned"'));
+    await until(operator, count, () => bmcs.filter(({ requests }) => requests.some(isBiosRead)).length);
+    const settings = () => client.list(FIRMWARE_SETTINGS);
+    await until(operator, count, async () => (await settings()).filter(({ status }) => status?.schema).length);
   });
   const noticeSeconds = await timed("hanging a tenth", async () => {
     for (const bmc of hung) bmc.hung = true;
-    await until(operator, hung.length, async () => (await statuses()).filter((status) => status?.errorType).length);
+    await until(operator, hung.length, () => hostsIn('status="error"'));
   });
   // Events are written in the background.
   await delay(5000);
@@ -87,7 +85,7 @@ async function measure(cluster: ControlPlane, operator: Operator) {
       .map(({ kind }) => kind)
       .slice(0, 20),
     operatorPeakRssMiB: Math.round(Math.max(after.usage.peakRssMiB, (await usageOf(operator)).peakRssMiB)),
-    hostsInError: (await statuses()).filter((status) => status?.errorType).length,
+    hostsInError: await hostsIn('status="error"'),
     bmcChanges: bmcs.flatMap(({ requests }) => requests).filter(({ method }) => method !== "GET").length,
   };
   const late = gapsMs.filter((gapMs) => gapMs > MINUTE_MS).length;
@@ -127,9 +125,21 @@ async function createHosts(client: KubeClient): Promise<void> {
   await Promise.all(range(CREATORS).map(work));
 }
 
+/** From the operator's gauge, since a list of every host is itself a load. */
+async function countHosts(operator: Operator, label: string): Promise<number> {
+  return (await operator.metrics())
+    .split("\n")
+    .filter((line) => line.startsWith("slipway_metal_hosts{") && line.includes(label))
+    .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+}
+
+function isBiosRead(request: Received | undefined): boolean {
+  return request?.path.endsWith("/Bios") ?? false;
+}
+
 /** A read of the BIOS settings begins at the system too, and is no poll. */
 function pollsOf({ requests }: EmulatedBmc): number[] {
-  const isPoll = (at: number) => requests[at]?.path.endsWith("/Systems/1") && !requests[at + 1]?.path.endsWith("/Bios");
+  const isPoll = (at: number) => requests[at]?.path.endsWith("/Systems/1") && !isBiosRead(requests[at + 1]);
   return requests.filter((_, at) => isPoll(at)).map(({ atMs }) => atMs);
 }
 
@@ -146,7 +156,6 @@ async function timed(what: string, work: () => Promise<unknown>): Promise<number
   return seconds;
 }
 
-/** Asks seldom, since a list of every host is itself a load. */
 async function until(operator: Operator, goal: number, read: () => number | Promise<number>): Promise<void> {
   for (let best = { reached: -1, atMs: 0 }; ; await delay(3000)) {
     const reached = await read();
