@@ -4,9 +4,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect } from "vitest";
+import { pino } from "pino";
+import { afterAll, expect, vi } from "vitest";
 import { writeTinyBase } from "../../src/boot/images/images.fixtures.ts";
-import { EVENTS, SECRETS } from "../../src/kube/api/objects.ts";
+import { EVENTS, keyOf, SECRETS } from "../../src/kube/api/objects.ts";
+import { systemClock } from "../../src/kube/clock.ts";
+import { Informer } from "../../src/kube/informer.ts";
 import { HOSTS } from "../../src/metal/api/host.ts";
 import { startEmulator } from "../../src/sandbox/redfish/emulator.ts";
 import { launchOperator, installOperator } from "./operator.ts";
@@ -33,31 +36,40 @@ async function serveImages() {
   return (file = "disk.raw") => ({ url: `http://127.0.0.1:${server.address().port}/${file}`, checksum, format: "raw" });
 }
 
-/** What a test does to a BareMetalHost, and asks of it. */
-export function hostHandle(client, key) {
-  const get = () => client.get(HOSTS, key);
-  const status = async () => (await get()).status;
-  /** `state`, or `state/Reason` while it waits, or `gone`. */
-  async function standing() {
-    const host = await client.find(HOSTS, key);
-    const { provisioning, waitingFor } = host?.status ?? {};
-    return host ? [provisioning?.state, waitingFor?.reason].filter(Boolean).join("/") : "gone";
-  }
-  return {
-    key,
-    get,
-    status,
-    standing,
-    reaches: (wanted) =>
-      expect.poll(standing, { message: key.name })[typeof wanted === "string" ? "toBe" : "toMatch"](wanted),
-    shows: (wanted) => expect.poll(status, { message: key.name }).toMatchObject(wanted),
-    edit: (spec) => client.patch(HOSTS, key, { spec }),
-    annotate: (annotations) => client.patch(HOSTS, key, { metadata: { annotations } }),
-    remove: () => client.delete(HOSTS, key),
-    events: async () =>
-      (await client.list(EVENTS, { namespace: key.namespace, fieldSelector: `involvedObject.name=${key.name}` })).map(
-        ({ reason }) => reason,
-      ),
+/** Unlike `expect.poll`, it works in tests that run side by side. */
+export const eventually = (check, timeout = 120_000) => vi.waitFor(check, { timeout, interval: 100 });
+
+/** Returns what a test does to a BareMetalHost, and asks of it. Waits look at one watch, and cost no request. */
+export async function watchHosts({ client }) {
+  const cache = new Informer({ client, clock: systemClock, log: pino({ enabled: false }) }, HOSTS, { project: (host) => host });
+  const stop = new AbortController();
+  afterAll(() => stop.abort());
+  void cache.run(stop.signal);
+  await cache.synced;
+  return (key, timeout?: number) => {
+    const get = () => client.get(HOSTS, key);
+    const seen = () => cache.get(keyOf(key));
+    const patch = async (change) => cache.observe(await client.patch(HOSTS, key, change));
+    function standing() {
+      const { provisioning, waitingFor } = seen()?.status ?? {};
+      return seen() ? [provisioning?.state, waitingFor?.reason].filter(Boolean).join("/") : "gone";
+    }
+    const context = () => `${key.name}: ${seen()?.status?.waitingFor?.message}`;
+    return {
+      key,
+      get,
+      status: async () => (await get()).status,
+      /** `state`, or `state/Reason` while it waits, or `gone`. */
+      reaches: (wanted) => eventually(() => expect(standing(), context())[typeof wanted === "string" ? "toBe" : "toMatch"](wanted), timeout),
+      shows: (wanted) => eventually(() => expect(seen()?.status, context()).toMatchObject(wanted), timeout),
+      edit: (spec) => patch({ spec }),
+      annotate: (annotations) => patch({ metadata: { annotations } }),
+      remove: () => client.delete(HOSTS, key),
+      async events() {
+        const events = await client.list(EVENTS, { namespace: key.namespace, fieldSelector: `involvedObject.name=${key.name}` });
+        return events.map(({ reason }) => reason);
+      },
+    };
   };
 }
 
@@ -87,8 +99,10 @@ export async function useHosts(cluster, given = {}) {
     rmSync(folder, { recursive: true });
   });
   await installOperator(cluster, env);
+  const handle = await watchHosts(cluster);
 
-  async function route() {
+  /** Sends machines to these replicas, in turn. */
+  async function route(to = replicas) {
     for (const [{ ports }, setting] of [
       [boot, "METAL_BOOT_PORT"],
       [agents, "METAL_AGENT_PORT"],
@@ -96,7 +110,7 @@ export async function useHosts(cluster, given = {}) {
       ports.splice(
         0,
         Infinity,
-        ...(await Promise.all(replicas.filter(({ running }) => running).map((replica) => replica.port(setting)))),
+        ...(await Promise.all(to.filter(({ running }) => running).map((replica) => replica.port(setting)))),
       );
     }
   }
@@ -106,6 +120,7 @@ export async function useHosts(cluster, given = {}) {
     bootUrl,
     image,
     route,
+    handle,
     async addReplica() {
       const replica = await launchOperator(cluster, { env });
       replicas.push(replica);
@@ -133,7 +148,7 @@ export async function useHosts(cluster, given = {}) {
       };
       await client.create(HOSTS, { metadata: { namespace, name, ...metadata }, spec: whole });
       return {
-        ...hostHandle(client, { namespace, name }),
+        ...handle({ namespace, name }),
         machine,
         bmc,
         secret,
