@@ -14,7 +14,12 @@ import { routeWebhookService } from "../support/webhook-service.ts";
 const cluster = await useCluster({ namespaces: ["tenant"] });
 const { client } = cluster;
 const fleet = useFleet(cluster);
-const metal = await useHosts(cluster, { METAL_NODE_NAMESPACES: "default", ENABLE_WEBHOOKS: "true", LEADER_ELECTION: "true", METAL_BMC_TIMEOUT: "10m" });
+const metal = await useHosts(cluster, {
+  METAL_NODE_NAMESPACES: "default",
+  ENABLE_WEBHOOKS: "true",
+  LEADER_ELECTION: "true",
+  METAL_BMC_TIMEOUT: "10m",
+});
 const replicas = [];
 let webhooks;
 
@@ -34,9 +39,15 @@ const node = (name) => client.get(NODES, { name });
 const podsOn = (name) => client.list(PODS, { fieldSelector: `spec.nodeName=${name}` });
 const claimsOn = async (name) => (await client.list(CLAIMS)).filter(({ spec }) => spec.nodeName === name);
 const taintsOf = async (name) => (await node(name)).spec.taints?.map(({ key }) => key) ?? [];
-const budget = (name, spec) => client.apply(BUDGETS, { metadata: { name }, spec: { nodeSelector: { matchLabels: { pool: name } }, ...spec } });
+const budget = (name, spec) =>
+  client.apply(BUDGETS, { metadata: { name }, spec: { nodeSelector: { matchLabels: { pool: name } }, ...spec } });
 const claimsAre = (name, ...wanted) =>
-  eventually(async () => expect((await claimsOn(name)).map((claim) => readyCondition(claim)?.reason), name).toEqual(wanted));
+  eventually(async () =>
+    expect(
+      (await claimsOn(name)).map((claim) => readyCondition(claim)?.reason),
+      name,
+    ).toEqual(wanted),
+  );
 
 async function pod(nodeName) {
   const spec = { nodeName, containers: [{ name: "main", image: "example.invalid/main" }] };
@@ -45,7 +56,10 @@ async function pod(nodeName) {
 }
 
 async function startedClaim(nodeName, more) {
-  const { metadata } = await client.create(CLAIMS, { metadata: { name: nodeName }, spec: { nodeName, requester: "admin", ...more } });
+  const { metadata } = await client.create(CLAIMS, {
+    metadata: { name: nodeName },
+    spec: { nodeName, requester: "admin", ...more },
+  });
   await eventually(() => client.patch(CLAIMS, metadata, { spec: { started: true } }));
 }
 
@@ -76,7 +90,10 @@ describe.concurrent("a host that is a Node", () => {
     await a.edit({ online: false });
     await claimsAre("pair-a", "AwaitingReboot");
     await b.annotate({ [REBOOT]: "" });
-    await b.shows({ nodeName: "pair-b", waitingFor: { reason: "MaintenanceClaim", message: expect.stringContaining("MaintenanceBudget pair") } });
+    await b.shows({
+      nodeName: "pair-b",
+      waitingFor: { reason: "MaintenanceClaim", message: expect.stringContaining("MaintenanceBudget pair") },
+    });
     expect([a.cuts, b.cuts]).toEqual([[DRAINED], []]);
 
     await a.edit({ online: true });
@@ -144,7 +161,9 @@ describe.concurrent("a host that is a Node", () => {
     await claimsAre("fenced", "Paused");
     await fleet.setReady("fenced", false);
     await host.shows({ poweredOn: false });
-    await eventually(async () => expect(await claimsOn("fenced")).toMatchObject([{ status: { grant: { basis: "Override" } } }]));
+    await eventually(async () =>
+      expect(await claimsOn("fenced")).toMatchObject([{ status: { grant: { basis: "Override" } } }]),
+    );
     await host.annotate({ [FENCE]: null });
     await host.shows({ poweredOn: true });
     expect(await taintsOf("fenced")).toEqual([]);
@@ -159,7 +178,12 @@ describe.concurrent("a host that is a Node", () => {
     await host.reaches("externally provisioned/ExpectedDowntime");
     expect(host.cuts).toEqual([]);
     const conditions = [{ type: "Ready", status: "Unknown", lastTransitionTime: "2020-01-01T00:00:00Z" }];
-    await client.patch(NODES, { name: "flashing" }, { status: { conditions } }, { type: "strategic", subresource: "status" });
+    await client.patch(
+      NODES,
+      { name: "flashing" },
+      { status: { conditions } },
+      { type: "strategic", subresource: "status" },
+    );
     await host.shows({ poweredOn: false });
   });
 
@@ -185,7 +209,12 @@ describe.concurrent("a host that is a Node", () => {
 
   test("a host of another namespace cannot drain a Node by taking its name", async () => {
     await fleet.add("wanted");
-    const host = await metal.host("wanted", { namespace: "tenant", on: true, online: false, externallyProvisioned: true });
+    const host = await metal.host("wanted", {
+      namespace: "tenant",
+      on: true,
+      online: false,
+      externallyProvisioned: true,
+    });
     await host.shows({ poweredOffSince: expect.any(String) });
     expect(await claimsOn("wanted")).toEqual([]);
     expect(findCondition((await host.status()).conditions, "BoundToNode").reason).toBe("NamespaceNotAllowed");
@@ -193,11 +222,22 @@ describe.concurrent("a host that is a Node", () => {
 });
 
 test("a standby reviews specs and annotations, and reports every fault at once", async () => {
-  const refused = (request) => request.then(() => [], (error) => error.causes?.map(({ field }) => field) ?? error);
+  const refused = (request) =>
+    request.then(
+      () => [],
+      (error) => error.causes?.map(({ field }) => field) ?? error,
+    );
   const spec = { online: true, bmc: { address: "telnet://x", credentialsName: "a" }, image: { url: "disk.raw" } };
   const host = { metadata: { namespace: "default", name: "bad" }, spec };
-  expect(await refused(client.create(HOSTS, host, { dryRun: true }))).toEqual(["spec.bmc.address", "spec.image.url", "spec.image.checksum"]);
-  const annotate = (annotations) => refused(client.patch(HOSTS, { namespace: "default", name: "pair-a" }, { metadata: { annotations } }, { dryRun: true }));
+  expect(await refused(client.create(HOSTS, host, { dryRun: true }))).toEqual([
+    "spec.bmc.address",
+    "spec.image.url",
+    "spec.image.checksum",
+  ]);
+  const annotate = (annotations) =>
+    refused(
+      client.patch(HOSTS, { namespace: "default", name: "pair-a" }, { metadata: { annotations } }, { dryRun: true }),
+    );
   expect(await annotate({ [REBOOT]: '{"mode":"firm"}', [HARDWARE_DETAILS]: "{}" })).toHaveLength(2);
   expect(await annotate({ [PAUSED]: "" })).toEqual([]);
 });
@@ -208,14 +248,19 @@ test("with more hung BMCs than lanes, another host is installed through the stan
   );
   await eventually(() => expect(hung.every(({ bmc }) => bmc.requests.length > 0)).toBe(true));
   await metal.route([replicas[1]]);
-  const host = await metal.host("busy", { image: metal.image(), before: ({ machine }) => machine.holds.add("write-image") });
+  const host = await metal.host("busy", {
+    image: metal.image(),
+    before: ({ machine }) => machine.holds.add("write-image"),
+  });
   await eventually(() => expect(host.machine.heldAt).toBe("write-image"));
   await replicas[0].stop();
   host.machine.holds.clear();
   await host.reaches("provisioned");
   expect(host.machine.steps).toEqual(["erase data system", "write-image system", "config-drive system"]);
 
-  await host.shows({ conditions: expect.arrayContaining([expect.objectContaining({ type: "Healthy", status: "True" })]) });
+  await host.shows({
+    conditions: expect.arrayContaining([expect.objectContaining({ type: "Healthy", status: "True" })]),
+  });
   const { resourceVersion } = (await host.get()).metadata;
   const polls = () => host.bmc.requests.filter(({ path }) => path.endsWith("/Systems/1")).length;
   const before = polls();

@@ -41,7 +41,9 @@ export const eventually = (check, timeout = 120_000) => vi.waitFor(check, { time
 
 /** Returns what a test does to a BareMetalHost, and asks of it. Waits look at one watch, and cost no request. */
 export async function watchHosts({ client }) {
-  const cache = new Informer({ client, clock: systemClock, log: pino({ enabled: false }) }, HOSTS, { project: (host) => host });
+  const cache = new Informer({ client, clock: systemClock, log: pino({ enabled: false }) }, HOSTS, {
+    project: (host) => host,
+  });
   const stop = new AbortController();
   afterAll(() => stop.abort());
   void cache.run(stop.signal);
@@ -60,13 +62,20 @@ export async function watchHosts({ client }) {
       get,
       status: async () => (await get()).status,
       /** `state`, or `state/Reason` while it waits, or `gone`. */
-      reaches: (wanted) => eventually(() => expect(standing(), context())[typeof wanted === "string" ? "toBe" : "toMatch"](wanted), timeout),
+      reaches: (wanted) =>
+        eventually(
+          () => expect(standing(), context())[typeof wanted === "string" ? "toBe" : "toMatch"](wanted),
+          timeout,
+        ),
       shows: (wanted) => eventually(() => expect(seen()?.status, context()).toMatchObject(wanted), timeout),
       edit: (spec) => patch({ spec }),
       annotate: (annotations) => patch({ metadata: { annotations } }),
       remove: () => client.delete(HOSTS, key),
       async events() {
-        const events = await client.list(EVENTS, { namespace: key.namespace, fieldSelector: `involvedObject.name=${key.name}` });
+        const events = await client.list(EVENTS, {
+          namespace: key.namespace,
+          fieldSelector: `involvedObject.name=${key.name}`,
+        });
         return events.map(({ reason }) => reason);
       },
     };

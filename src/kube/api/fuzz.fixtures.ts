@@ -74,3 +74,12 @@ export function fuzz<T>(inputs: fc.Arbitrary<T>, check: (input: T) => boolean): 
 }
 
 export const nestedLists = (depth: number): string => "[".repeat(depth) + "]".repeat(depth);
+
+/** Numbers from 0 up to 1, the same for the same seed. */
+export function seededRandom(seed: number): () => number {
+  let state = Math.imul(seed, 0x9e3779b1);
+  return () => {
+    state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
+    return state / 2 ** 32;
+  };
+}

@@ -56,8 +56,8 @@ export const FIRMWARE_SETTINGS: CustomKind<HostFirmwareSettings> = {
   shortNames: ["hfs"],
   scope: "Namespaced",
   description: "The BIOS settings of the BareMetalHost of the same name.",
-  spec: settingsSpecSchema,
-  status: settingsStatusSchema,
+  spec: settingsSpecSchema.describe("What is wanted."),
+  status: settingsStatusSchema.describe("What the BMC reports."),
 };
 
 export const FIRMWARE_SCHEMAS: CustomKind<FirmwareSchema> = {
@@ -66,5 +66,5 @@ export const FIRMWARE_SCHEMAS: CustomKind<FirmwareSchema> = {
   plural: "firmwareschemas",
   scope: "Namespaced",
   description: "What the BIOS settings of one model of machine allow.",
-  spec: schemaSpecSchema,
+  spec: schemaSpecSchema.describe("What the BMC's registry says."),
 };

@@ -16,6 +16,6 @@ export const HARDWARE_DATA: CustomKind<HardwareData> = {
   shortNames: ["hd"],
   scope: "Namespaced",
   description: "The hardware of the BareMetalHost of the same name, in a form that survives the loss of its status.",
-  spec: specSchema,
+  spec: specSchema.describe("The record."),
   columns: [AGE_COLUMN],
 };

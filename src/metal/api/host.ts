@@ -16,8 +16,8 @@ export const HOSTS: CustomKind<BareMetalHost> = {
   shortNames: ["bmh", "bmhost"],
   scope: "Namespaced",
   description: "A physical machine: how to reach its BMC, and what to install on it.",
-  spec: hostSpecSchema,
-  status: hostStatusSchema,
+  spec: hostSpecSchema.describe("What the machine should be."),
+  status: hostStatusSchema.describe("What it is, and what it waits for."),
   root: { required: ["spec"] },
   columns: [
     { name: "Status", type: "string", jsonPath: ".status.operationalStatus", priority: 1 },

@@ -43,8 +43,8 @@ export const PREPROVISIONING_IMAGES: CustomKind<PreprovisioningImage> = {
   shortNames: ["ppimg"],
   scope: "Namespaced",
   description: "The agent image of the BareMetalHost of the same name.",
-  spec: specSchema,
-  status: statusSchema,
+  spec: specSchema.describe("What the host needs."),
+  status: statusSchema.describe("What was built."),
   columns: [
     { name: "Ready", type: "string", jsonPath: ".status.conditions[?(@.type=='Ready')].status" },
     { name: "Reason", type: "string", jsonPath: ".status.conditions[?(@.type=='Ready')].reason" },

@@ -45,8 +45,8 @@ export const SUBSCRIPTIONS: CustomKind<BmcEventSubscription> = {
   shortNames: ["bes", "bmcevent"],
   scope: "Namespaced",
   description: "Has a host's BMC send its events to a URL.",
-  spec: specSchema,
-  status: statusSchema,
+  spec: specSchema.describe("Whose events go where. It cannot be changed."),
+  status: statusSchema.describe("Whether the BMC has the subscription."),
   columns: [{ name: "Error", type: "string", jsonPath: ".status.error" }, AGE_COLUMN],
   faults: (subscription) => subscriptionFaults(subscription),
 };

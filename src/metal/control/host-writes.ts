@@ -6,7 +6,7 @@ import { CLAIMS } from "../../maintenance/api/claim.ts";
 import { FIRMWARE_SETTINGS } from "../api/firmware.ts";
 import { HARDWARE_DATA } from "../api/hardware-data.ts";
 import { HOSTS, type StoredHost } from "../api/host.ts";
-import { FINALIZERS, INFRA_ENV_LABEL } from "../api/keys.ts";
+import { FINALIZERS } from "../api/keys.ts";
 import { PREPROVISIONING_IMAGES } from "../api/preprovisioning-image.ts";
 import type { Companion, HostWorld, Memory, Write } from "../plan/world.ts";
 import type { Deps } from "./deps.ts";
@@ -161,8 +161,7 @@ async function writeCompanion(
     caches.hardwareData.observe(stored);
   } else if (write.do === "storeImage") {
     const stored = await store(PREPROVISIONING_IMAGES, world.image, FINALIZERS.imageInUse, ({ metadata, ...rest }) => {
-      const { [INFRA_ENV_LABEL]: _, ...others } = metadata?.labels ?? {};
-      return { ...rest, metadata: { ...metadata, labels: { ...others, ...write.labels } }, spec: write.spec };
+      return { ...rest, metadata: { ...metadata, labels: { ...metadata?.labels, ...write.labels } }, spec: write.spec };
     });
     caches.images.observe(stored);
   } else if (write.do === "ownFirmware") {

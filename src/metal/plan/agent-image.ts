@@ -19,6 +19,9 @@ const specOf = (world: HostWorld): ImageSpec => ({
 export function planImage(world: HostWorld): Write | undefined {
   const { host, image } = world;
   if (image?.isDeleted) return undefined;
+  // Another builder takes over, and the status that the last one left must not pass for its work.
+  if (image && infraEnvOf({ metadata: image }) !== infraEnvOf(host))
+    return { do: "release", kind: "image", companion: image };
   const spec = specOf(world);
   const labels = host.metadata.labels ?? {};
   const isRight =
@@ -26,7 +29,6 @@ export function planImage(world: HostWorld): Write | undefined {
     image.owner === host.metadata.uid &&
     image.finalizers.includes(FINALIZERS.imageInUse) &&
     isSameJson(image.spec, spec) &&
-    infraEnvOf({ metadata: image }) === infraEnvOf(host) &&
     Object.entries(labels).every(([key, value]) => image.labels[key] === value);
   return isRight ? undefined : { do: "storeImage", spec, labels };
 }

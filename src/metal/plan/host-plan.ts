@@ -31,7 +31,7 @@ export function planHost(world: HostWorld): Step {
 function nextStep(world: HostWorld): Step {
   const { host, status } = world;
   const state = stateOf(world);
-  if (isPaused(host)) return planClaimEndings(world, undefined) ?? REST;
+  if (isPaused(host)) return planClaimEndings(world, undefined) ?? planUntaint(world) ?? REST;
   const hasFinalizer = host.metadata.finalizers?.includes(FINALIZERS.host);
   if (isDeleted(host) && !hasFinalizer) return planStrays(world, true) ?? REST;
   const restore = planRestore(world);

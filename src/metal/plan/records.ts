@@ -8,7 +8,7 @@ import { FINALIZERS, HARDWARE_DETAILS, INSPECT, REBOOT, SAVED_STATUS } from "../
 import { isUnregistered, stateOf } from "../api/states.ts";
 import { planImage } from "./agent-image.ts";
 import { history, idle, NO_ERROR, write } from "./status.ts";
-import { rebootOf } from "./wishes.ts";
+import { asksInstall, rebootOf } from "./wishes.ts";
 import { type HostWorld, NEW_STATUS, type Step, type Write } from "./world.ts";
 
 export function planRestore(world: HostWorld): Step | undefined {
@@ -23,7 +23,10 @@ export function planRestore(world: HostWorld): Step | undefined {
   const state = value.provisioning?.state ?? "";
   if (state === "" && world.status.lastUpdated && world.status.waitingFor?.reason !== "InvalidSavedStatus")
     return remove;
-  const provisioning = { ID: "", ...value.provisioning, state };
+  // With no record of what it runs, it would be taken to run something else than its spec asks, and be erased.
+  const { image, customDeploy } = world.host.spec;
+  const assumed = state === "provisioned" && !asksInstall(value.provisioning ?? {}) && { image, customDeploy };
+  const provisioning = { ID: "", ...value.provisioning, ...assumed, state };
   // Work in progress belonged to the object that is gone, and its agent's token with it.
   const status = {
     ...NEW_STATUS,

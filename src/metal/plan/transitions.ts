@@ -68,7 +68,7 @@ const prepared = ({ host }: HostWorld): Changes => ({
 
 function deprovisioned(world: HostWorld): Changes {
   const { provisioningFailCount: failures, lastDeployError } = world.status;
-  const provisioning = { image: undefined, customDeploy: undefined, rootDeviceHints: undefined };
+  const provisioning = { image: undefined, customDeploy: undefined, rootDeviceHints: undefined, infraEnv: undefined };
   if (failures === 0 || !isSameAttempt(world)) return { ...NO_DEPLOY_FAILURES, provisioning };
   const retry = retryAfter(world, failures);
   const error = {

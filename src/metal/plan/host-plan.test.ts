@@ -1,0 +1,338 @@
+import { expect, test } from "vitest";
+import { timestamp } from "../../kube/api/objects.ts";
+import { DETACHED, HARDWARE_DETAILS, INFRA_ENV_LABEL, INSPECT, PAUSED, REBOOT, SAVED_STATUS } from "../api/keys.ts";
+import { planAnswer } from "./answers.ts";
+import { planHost } from "./host-plan.ts";
+import { inputsOf } from "./status.ts";
+import { aNode, aWorld, IMAGE, NOW_MS } from "./world.fixtures.ts";
+
+const NOW = timestamp(NOW_MS);
+const POWERING_OFF = "powering off before delete";
+const installed = { spec: { image: IMAGE }, status: { provisioning: { image: IMAGE } } };
+const job = (kind, more = {}) => ({ id: "job", kind, ...more });
+const ended = (operation) => ({ operationHistory: { [operation]: { start: NOW, end: NOW } } });
+const failing = (errorType, errorCount = 1) => ({ errorType, errorMessage: "it failed", errorCount });
+const bios = (status, changes = { A: "1" }) => ({
+  owner: "uid",
+  generation: 2,
+  changes,
+  conditions: [{ type: "Valid", status, observedGeneration: 2, message: "A is read-only" }],
+});
+const storedHardware = (hardware, more = {}) => ({ owner: "uid", finalizers: [], hardware, ...more });
+
+/** The step in a few words: `→ state`, `job kind`, `power action`, `wait Reason`, or its name. */
+function brief(world) {
+  const step = planHost(world);
+  if (step.do !== "status")
+    return [step.do, step.key, step.claim?.spec.override && "override"].filter(Boolean).join(" ");
+  const [before, after] = [world.status, step.status];
+  if (after.provisioning.state !== before.provisioning.state) return `→ ${after.provisioning.state}`;
+  if (after.job?.id !== before.job?.id) return after.job ? `job ${after.job.kind}` : "drop job";
+  if (after.powerChange?.action !== before.powerChange?.action) return `power ${after.powerChange?.action}`;
+  if (after.operationalStatus === "detached") return "detach";
+  return after.waitingFor ? `wait ${after.waitingFor.reason}` : "nothing";
+}
+
+test.for([
+  ["", { spec: { bmc: undefined } }, "→ unmanaged"],
+  ["unmanaged", {}, "→ registering"],
+  ["registering", { status: { goodCredentials: undefined } }, "register"],
+  ["registering", { credentials: "missing" }, "wait RegistrationError"],
+  ["registering", { credentials: { version: "1" } }, "wait RegistrationError"],
+  ["registering", { spec: { hardwareProfile: "hp" } }, "wait RegistrationError"],
+  ["registering", { spec: { externallyProvisioned: true } }, "→ externally provisioned"],
+  ["registering", { annotations: { [INSPECT]: "disabled" } }, "→ preparing"],
+  ["registering", { status: { hardware: {} }, hardwareData: storedHardware({}) }, "→ preparing"],
+  ["registering", {}, "→ inspecting"],
+  ["inspecting", {}, "job inspect"],
+  ["inspecting", { annotations: { [INSPECT]: "" } }, `removeAnnotation ${INSPECT}`],
+  ["inspecting", { status: ended("inspect") }, "→ preparing"],
+  ["inspecting", { status: { job: job("inspect") }, annotations: { [REBOOT]: "" } }, "advance"],
+  ["inspecting", { status: { job: job("inspect") }, annotations: { [REBOOT]: '{"force":true}' } }, "drop job"],
+  ["match profile", {}, "→ available"],
+  ["preparing", { firmware: bios("True") }, "job prepare"],
+  ["preparing", { firmware: bios("False") }, "wait BiosSettingInvalid"],
+  ["preparing", { firmware: { ...bios("True"), generation: 3 } }, "wait BiosSettingsUnread"],
+  [
+    "preparing",
+    { spec: { raid: {} }, status: { provisioning: { raid: { hardwareRAIDVolumes: [{ level: "1" }] } } } },
+    "→ available",
+  ],
+  ["preparing", { spec: { raid: { hardwareRAIDVolumes: [] } } }, "job prepare"],
+  ["preparing", { status: { provisioning: { raid: { softwareRAIDVolumes: [{ level: "1" }] } } } }, "job prepare"],
+  ["ready", { spec: { externallyProvisioned: true, image: IMAGE } }, "→ externally provisioned"],
+  ["available", { annotations: { [INSPECT]: "" }, spec: { image: IMAGE } }, "→ inspecting"],
+  ["available", { spec: { rootDeviceHints: { model: "a" }, image: IMAGE } }, "→ preparing"],
+  ["available", { firmware: bios("False"), spec: { image: IMAGE } }, "→ preparing"],
+  ["available", { spec: { image: IMAGE } }, "→ provisioning"],
+  ["available", { spec: { customDeploy: { method: "a" } } }, "→ provisioning"],
+  ["available", { spec: { image: { url: IMAGE.url } } }, "wait InvalidSpec"],
+  ["available", { spec: { image: IMAGE, online: false }, power: "Off" }, "wait Offline"],
+  ["available", { spec: { image: IMAGE }, node: aNode() }, "wait NodeInService"],
+  ["available", { spec: { image: IMAGE }, node: aNode("Unknown") }, "createClaim"],
+  ["available", { spec: { image: IMAGE }, networkBoots: 20 }, "→ provisioning"],
+  [
+    "available",
+    { spec: { image: IMAGE, bmc: { address: "10.0.0.1", credentialsName: "bmc" } }, networkBoots: 20 },
+    "wait NoCapacity",
+  ],
+  [
+    "available",
+    { spec: { image: IMAGE }, status: { provisioningFailCount: 5, lastAttemptedImage: IMAGE } },
+    "wait ProvisioningError",
+  ],
+  [
+    "available",
+    { spec: { image: { ...IMAGE, format: "raw" } }, status: { provisioningFailCount: 5, lastAttemptedImage: IMAGE } },
+    "→ provisioning",
+  ],
+  ["available", { annotations: { [REBOOT]: "" } }, "nothing"],
+  ["provisioning", { spec: { image: IMAGE }, status: failing("provisioning error") }, "→ deprovisioning"],
+  ["provisioning", { status: { job: job("provision", { image: IMAGE }) } }, "→ deprovisioning"],
+  [
+    "provisioning",
+    {
+      spec: { image: IMAGE },
+      status: { job: job("provision", { image: IMAGE }), ...failing("power management error") },
+    },
+    "advance",
+  ],
+  ["provisioning", installed, "→ provisioned"],
+  ["provisioned", installed, "nothing"],
+  ["provisioned", { ...installed, spec: { image: { ...IMAGE, checksum: "b" } } }, "nothing"],
+  ["provisioned", { ...installed, spec: { image: { ...IMAGE, url: "http://other/" } } }, "→ deprovisioning"],
+  ["provisioned", { ...installed, spec: {}, node: aNode() }, "createClaim"],
+  ["provisioned", { ...installed, spec: {}, annotations: { [PAUSED]: "" } }, "rest"],
+  ["provisioned", { ...installed, spec: {}, annotations: { [DETACHED]: "" } }, "detach"],
+  ["provisioned", { ...installed, credentials: { version: "2", hasCredentials: true } }, "register"],
+  ["externally provisioned", { spec: { image: IMAGE } }, "→ provisioned"],
+  ["deprovisioning", {}, "job deprovision"],
+  ["deprovisioning", { annotations: { [DETACHED]: "" } }, "job deprovision"],
+  ["deprovisioning", { annotations: { [DETACHED]: '{"force":true}' } }, "detach"],
+  [
+    "deprovisioning",
+    { spec: { automatedCleaningMode: "disabled" }, status: { job: job("deprovision", { clean: true }) } },
+    "drop job",
+  ],
+  ["deprovisioning", { status: ended("deprovision") }, "→ available"],
+  ["servicing", { spec: { online: false } }, "wait UnknownState"],
+])("%s, with %j: %s", ([state, given, expected]) => {
+  expect(brief(aWorld(state, given))).toBe(expected);
+});
+
+test.for([
+  ["registering", {}, "→ deleting"],
+  ["provisioned", { annotations: { [DETACHED]: "" } }, "→ deleting"],
+  ["provisioned", { annotations: { [DETACHED]: '{"deleteAction":"delay"}' } }, "wait DeletionDelayed"],
+  ["provisioned", { annotations: { [PAUSED]: "" } }, "rest"],
+  ["provisioned", { status: failing("registration error") }, "→ deleting"],
+  ["provisioned", installed, "→ deprovisioning"],
+  ["provisioning", {}, "→ deprovisioning"],
+  ["deprovisioning", { status: failing("provisioning error", 3) }, "job deprovision"],
+  ["deprovisioning", { status: failing("provisioning error", 4) }, `→ ${POWERING_OFF}`],
+  ["deprovisioning", { status: ended("deprovision") }, `→ ${POWERING_OFF}`],
+  ["externally provisioned", {}, `→ ${POWERING_OFF}`],
+  ["inspecting", {}, `→ ${POWERING_OFF}`],
+  [POWERING_OFF, {}, "power off"],
+  [POWERING_OFF, { node: aNode() }, "createClaim"],
+  [POWERING_OFF, { spec: { disablePowerOff: true } }, "→ deleting"],
+  [POWERING_OFF, { power: "Off" }, "→ deleting"],
+  [POWERING_OFF, { status: failing("power management error", 4) }, "→ deleting"],
+  ["deleting", {}, "forget"],
+  ["deleting", { status: { provisioning: { ID: "" } } }, "finalizer"],
+])("deleted while %s, with %j: %s", ([state, given, expected]) => {
+  expect(brief(aWorld(state, { ...given, deleted: true }))).toBe(expected);
+});
+
+const changing = (action, ageMs = 0) => ({ powerChange: { action, sent: true, since: timestamp(NOW_MS - ageMs) } });
+const HOLD = `${REBOOT}/a`;
+
+test.for([
+  [{ power: "Off" }, "power on"],
+  [{ spec: { online: false } }, "power soft-off"],
+  [{ spec: { online: false }, status: failing("power management error") }, "power off"],
+  [{ spec: { online: false }, status: changing("soft-off", 170_000) }, "wait ShuttingDown"],
+  [{ spec: { online: false }, status: changing("soft-off", 190_000) }, "power off"],
+  [{ spec: { online: false }, status: changing("off", 190_000) }, "power undefined"],
+  [{ annotations: { [REBOOT]: "", [HOLD]: '{"mode":"hard"}' } }, "power off"],
+  [{ annotations: { [REBOOT]: "" }, power: "PoweringOff" }, "power soft-off"],
+  [{ annotations: { [REBOOT]: "" }, power: "Off" }, `removeAnnotation ${REBOOT}`],
+  [{ annotations: { [HOLD]: "" }, power: "Off" }, "wait HeldOff"],
+  [{ annotations: { [HOLD]: "" }, node: aNode() }, "createClaim"],
+  [{ annotations: { [HOLD]: "" }, node: aNode("False") }, "createClaim override"],
+  [{ annotations: { [REBOOT]: "" }, node: aNode("False") }, "createClaim"],
+  [{ annotations: { [REBOOT]: "" }, spec: { disablePowerOff: true } }, "recordThenReboot"],
+  [
+    { annotations: { [REBOOT]: "" }, spec: { disablePowerOff: true }, status: changing("reboot") },
+    `removeAnnotation ${REBOOT}`,
+  ],
+  [{ annotations: { [HOLD]: "" }, spec: { disablePowerOff: true }, status: changing("reboot") }, "wait Rebooted"],
+  [{ memory: { reading: { atMs: NOW_MS - 60_000, power: "On" } } }, "observe"],
+])("power, with %j: %s", ([given, expected]) => {
+  expect(
+    brief(aWorld("externally provisioned", { ...given, spec: { externallyProvisioned: true, ...given.spec } })),
+  ).toBe(expected);
+});
+
+test.for([
+  ["available", {}, "Manageable AvailableForProvisioning !NotProvisioned !NotProvisioned !NotProgressing"],
+  ["provisioned", installed, "Manageable !NotAvailable Provisioned Ready !NotProgressing"],
+  [
+    "provisioned",
+    { ...installed, credentials: "missing" },
+    "!RegistrationFailed !NotAvailable Provisioned !Error !NotProgressing",
+  ],
+  [
+    "provisioned",
+    { ...installed, annotations: { [DETACHED]: "" } },
+    "Manageable !NotAvailable Provisioned !Detached !Detached",
+  ],
+  ["unmanaged", {}, "!Registering !NotAvailable !NotProvisioned !NotProvisioned Progressing"],
+  [
+    "unmanaged",
+    { spec: { bmc: undefined } },
+    "!NotManaged !NotAvailable !NotProvisioned !NotProvisioned !NotProgressing",
+  ],
+])("the conditions after %s, with %j", ([state, given, expected]) => {
+  const said = planHost(aWorld(state, given)).status.conditions.map(({ type, status, reason }) =>
+    status === "True" ? type : `!${reason}`,
+  );
+  expect(said.join(" ")).toBe(`${expected} !Unknown`);
+});
+
+const trouble = (kind) => ({ is: "trouble", kind, message: "it failed" });
+const statusAfter = (world, call, answer) => planAnswer(world, call, answer).writes.at(-1)?.status;
+
+test.for([
+  ["unreachable", 0, 0, 2],
+  ["unreachable", 0, 1, 1],
+  ["unreachable", 2, 0, 8],
+  ["unreachable", 9, 0, 10],
+  ["credentials", 0, 1, 10],
+])(
+  "a BMC that is %s, after %d failures and with the random number %d, is tried in %d minutes",
+  ([kind, errorCount, random, minutes]) => {
+    const world = aWorld("registering", { random, status: { errorCount, goodCredentials: undefined } });
+    const status = statusAfter(world, { do: "register" }, trouble(kind));
+    expect(status).toMatchObject({
+      errorCount: errorCount + 1,
+      operationalStatus: "error",
+      retry: { at: timestamp(NOW_MS + minutes * 60_000) },
+    });
+    const failed = { ...world, status, host: { ...world.host, status } };
+    expect(planHost(failed)).toEqual({ do: "rest", untilMs: Date.parse(status.retry.at) });
+    expect(planHost({ ...failed, credentials: { version: "2", hasCredentials: true } })).toEqual({ do: "register" });
+  },
+);
+
+test("a busy BMC is no error until it has been so for ten minutes, and one that stays silent is written of once", () => {
+  const world = aWorld("provisioned", installed);
+  expect(statusAfter(world, { do: "observe" }, trouble("busy"))).toMatchObject({
+    operationalStatus: "OK",
+    waitingFor: { reason: "BmcBusy" },
+  });
+  const status = statusAfter(
+    { ...world, memory: { busySinceMs: NOW_MS - 601_000 } },
+    { do: "observe" },
+    trouble("busy"),
+  );
+  expect(status.errorType).toBe("registration error");
+  expect(statusAfter({ ...world, status }, { do: "register" }, trouble("unreachable"))).toBeUndefined();
+});
+
+test("a BMC with no soft power-off gets a hard one, and one that fails after the disks are written keeps the job", () => {
+  const soft = aWorld("available", { status: changing("soft-off") });
+  expect(statusAfter(soft, { do: "power", action: "soft-off" }, trouble("unsupported"))).toMatchObject({
+    errorCount: 0,
+    powerChange: { action: "off" },
+  });
+  const deploy = (touchedDisks) =>
+    statusAfter(
+      aWorld("provisioning", { status: { job: job("provision", { touchedDisks }) } }),
+      { do: "advance" },
+      trouble("failed"),
+    );
+  expect(deploy(true)).toMatchObject({ errorType: "power management error", job: { id: "job" } });
+  expect(deploy(undefined)).toMatchObject({
+    errorType: "provisioning error",
+    job: undefined,
+    provisioningFailCount: 1,
+  });
+});
+
+test("cleaning that is given up leaves a warning", () => {
+  for (const [state, status] of [
+    ["deprovisioning", failing("provisioning error", 4)],
+    ["provisioned", failing("registration error")],
+  ]) {
+    expect(planHost(aWorld(state, { deleted: true, status })).notes).toMatchObject([
+      { type: "Warning", reason: "CleaningAbandoned" },
+    ]);
+  }
+});
+
+test("a BIOS setting that does not stick is given up after three tries, until an edit", () => {
+  const retry = { at: NOW, inputs: inputsOf(aWorld("preparing", { firmware: bios("True") })) };
+  const after = (count, firmware) =>
+    brief(aWorld("preparing", { firmware, status: { ...failing("preparation error", count), retry } }));
+  const edited = {
+    ...bios("True"),
+    generation: 3,
+    conditions: [{ type: "Valid", status: "True", observedGeneration: 3 }],
+  };
+  expect([after(2, bios("True")), after(3, bios("True")), after(3, edited)]).toEqual([
+    "job prepare",
+    "wait BiosSettingNotApplied",
+    "job prepare",
+  ]);
+});
+
+test("a saved status is restored only over none, with the HardwareData's hardware, and an unreadable one holds the host", () => {
+  const saved = (value, state = "") =>
+    aWorld(state, { annotations: { [SAVED_STATUS]: value }, hardwareData: storedHardware({ hostname: "new" }) });
+  const json = JSON.stringify({ provisioning: { state: "provisioned", image: IMAGE }, hardware: { hostname: "old" } });
+  expect(planHost(saved(json)).status).toMatchObject({
+    provisioning: { state: "provisioned", image: IMAGE },
+    hardware: { hostname: "new" },
+  });
+  expect(brief(saved(json, "available"))).toBe(`removeAnnotation ${SAVED_STATUS}`);
+  const bare = aWorld("", {
+    spec: { image: IMAGE },
+    annotations: { [SAVED_STATUS]: '{"provisioning":{"state":"provisioned"}}' },
+  });
+  expect(planHost(bare).status.provisioning.image).toEqual(IMAGE);
+  expect(brief(saved("{"))).toBe("wait InvalidSavedStatus");
+});
+
+test.for([
+  ["none", undefined, "storeHardware"],
+  ["one from an earlier annotation", storedHardware({ hostname: "old" }, { isSupplied: true }), "storeHardware"],
+  ["another's", storedHardware({ hostname: "old" }, { isSupplied: false }), `removeAnnotation ${HARDWARE_DETAILS}`],
+])("hardware details, where the HardwareData is %s", ([_, hardwareData, expected]) => {
+  const annotations = { [HARDWARE_DETAILS]: '{"hostname":"new"}', [INSPECT]: "disabled" };
+  expect(brief(aWorld("available", { annotations, hardwareData }))).toBe(expected);
+});
+
+test("a host of an InfraEnv boots its image even with inspection disabled, and goes on once it is given its hardware", () => {
+  const labelled = (state, given = {}) => {
+    const world = aWorld(state, { spec: { inspectionMode: "disabled" }, ...given });
+    world.host.metadata.labels = { [INFRA_ENV_LABEL]: "rack" };
+    return world;
+  };
+  expect(brief(labelled("available"))).toBe("→ inspecting");
+  expect(planHost(labelled("inspecting"))).toMatchObject({
+    do: "storeImage",
+    labels: { [INFRA_ENV_LABEL]: "rack" },
+    spec: { acceptFormats: ["iso", "initrd"] },
+  });
+  expect(brief(labelled("available", { image: { labels: {}, finalizers: [] } }))).toBe("release");
+  const reported = {
+    annotations: { [HARDWARE_DETAILS]: "{}" },
+    hardwareData: storedHardware({}),
+    status: { job: job("inspect", { source: "discovery" }) },
+  };
+  expect(planHost(labelled("inspecting", reported)).status).toMatchObject({
+    job: undefined,
+    provisioning: { infraEnv: "rack" },
+  });
+});

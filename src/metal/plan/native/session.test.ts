@@ -1,0 +1,97 @@
+import { expect, test } from "vitest";
+import { aDisk, anInventory } from "../../../boot/api/inventory.fixtures.ts";
+import { PAUSED } from "../../api/keys.ts";
+import { aWorld, IMAGE, NOW_MS } from "../world.fixtures.ts";
+import { chooseArray, chooseDisks } from "./disk-choice.ts";
+import { actionOf, afterRegistration, afterReport } from "./session.ts";
+
+const CALLER = { envId: "uid", hostId: "machine", bootId: "boot" };
+const [A, B] = [aDisk("sda", 480), aDisk("sdb", 960)];
+const ARRAY = aDisk("md0", 100, { type: "RAID", members: [A.name, B.name] });
+const STICK = aDisk("sdc", 16, { removable: true });
+const MIRROR = { softwareRAIDVolumes: [{ level: "1" }] };
+
+const jobAt = (stage, progress = {}, more = {}) => ({
+  id: "job",
+  kind: "provision",
+  image: IMAGE,
+  clean: true,
+  progress: { version: 1, stage, agent: { ...CALLER, boots: 1 }, disks: [A, B, STICK], ...progress },
+  ...more,
+});
+const hostWith = (job, { spec, ...given } = {}) =>
+  aWorld("provisioning", { spec: { image: IMAGE, ...spec }, ...given, status: { job, ...given.status } }).host;
+
+test.for([
+  ["as things are", {}, {}, true],
+  ["once the image is taken back", { spec: { image: undefined } }, {}, false],
+  ["once cleaning is turned off", { spec: { automatedCleaningMode: "disabled" } }, {}, false],
+  ["while the host is paused", { annotations: { [PAUSED]: "" } }, {}, false],
+  ["while it is detached", { status: { operationalStatus: "detached" } }, {}, false],
+  ["once it is deleted", { deleted: true }, {}, false],
+  ["after it has a result", {}, { result: {} }, false],
+  ["after the job has gone on", {}, { stage: "write-image" }, false],
+  ["for an earlier boot", {}, { agent: { ...CALLER, bootId: "later" } }, false],
+])("whether an erase may begin %s", ([_, given, progress, wanted]) => {
+  const answer = afterReport(
+    hostWith(jobAt("erase", progress), given),
+    CALLER,
+    { stepId: "job/erase", state: "starting" },
+    NOW_MS,
+  );
+  expect([answer.wanted, answer.job?.touchedDisks]).toEqual([wanted, wanted || undefined]);
+});
+
+test("only the host's own machine may register, only while it is awaited, and only so often", () => {
+  const register = (job, caller = {}, given = {}) =>
+    afterRegistration(hostWith(job, given), { ...CALLER, inventory: anInventory(), ...caller }, NOW_MS).progress;
+  expect(() => register(jobAt("start-system"))).toThrow("waiting for no agent");
+  expect(() => register(jobAt("erase"), { hostId: "another" })).toThrow("another machine");
+  expect(register(jobAt("erase"), { bootId: "second" })).toMatchObject({ agent: { boots: 2 }, disks: [A, B, STICK] });
+  expect(register(jobAt("erase", { agent: { ...CALLER, boots: 4 } }), { bootId: "fifth" }).refusal).toContain(
+    "restarted",
+  );
+  const inspected = {
+    spec: { bootMACAddress: undefined },
+    status: { hardware: { nics: [{ mac: "52:54:00:99:99:99" }] } },
+  };
+  expect(register(jobAt("await-agent", { agent: undefined }), {}, inspected).refusal).toContain(
+    "not the one that was inspected",
+  );
+});
+
+const recorded = (disk) => ({ rootDisk: { name: "/dev/sdz", serialNumber: disk.serial, sizeBytes: disk.sizeBytes } });
+
+test.for([
+  ["the smallest fixed disk", {}, [A, B, STICK], A.name],
+  ["the recorded disk, whatever its name is now", recorded(B), [A, B], B.name],
+  ["no other, if the recorded one is gone", recorded(B), [A], /is not in the machine/],
+  ["a fixed one, if inspection chose a stick", recorded(STICK), [A, STICK], A.name],
+  ["a member of an array that cleaning will free", { ...recorded(A), clean: true }, [A, B, ARRAY], A.name],
+  ["no member of an array that stays", recorded(A), [A, B, ARRAY], /part of a software array/],
+  ["no array by guessing", {}, [A, B, ARRAY, { ...ARRAY, name: "/dev/md1" }], /several software arrays/],
+  ["none, if the arrays cannot be made", { raid: MIRROR }, [A], /needs 2 disks/],
+  ["none, if the deploy method is missing", { customDeploy: { method: "x" } }, [A], /no deploy method "x"/],
+])("the root is %s", ([_, job, disks, expected]) => {
+  const choice = chooseDisks(job, { disks });
+  expect(choice.ok ? choice.root.name : choice.problem).toMatch(expected);
+});
+
+test("among arrays, the root is the marked one, else the hinted disk, else the first", () => {
+  const progress = { arrays: [{ name: "first" }, { name: "second" }], disks: [A, B, ARRAY, STICK] };
+  const rootOf = (rootVolume, hints?) =>
+    chooseArray({ hints, raid: { softwareRAIDVolumes: [{}, { rootVolume }] } }, progress).root.name;
+  expect([rootOf(true), rootOf(false, { serialNumber: STICK.serial }), rootOf(false)]).toEqual([
+    "second",
+    STICK.name,
+    "first",
+  ]);
+});
+
+test("cleaning spares removable disks, and removing arrays erases only their members", async () => {
+  const names = (refs) => refs.map(({ name }) => name);
+  const disks = [A, B, ARRAY, STICK, aDisk("sdd", 4000)];
+  expect(names((await actionOf(jobAt("erase", { disks }), "erase")).disks)).toEqual([A.name, B.name, "/dev/sdd"]);
+  const removal = await actionOf(jobAt("make-arrays", { disks }, { raid: { softwareRAIDVolumes: [] } }), "make-arrays");
+  expect([names(removal.erase), removal.volumes]).toEqual([[A.name, B.name], []]);
+});

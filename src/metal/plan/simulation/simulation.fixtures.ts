@@ -1,0 +1,259 @@
+import { isSameJson } from "../../../kube/api/equal.ts";
+import { BmcError, isBmcError } from "../../drivers/bmc-error.ts";
+import { nativeProvisioner } from "../../drivers/native/provisioner.ts";
+import { attend, planAnswer } from "../answers.ts";
+import { pauseMark, planHost } from "../host-plan.ts";
+import { machineFacts } from "../machine.ts";
+import { addressOf } from "../wishes.ts";
+import { aHost, aNode, NOW_MS, SETTINGS } from "../world.fixtures.ts";
+import { isCall, NEW_STATUS } from "../world.ts";
+import { SimulatedMachine } from "./machine.fixtures.ts";
+
+/** The pass ends here: the operator died, or its cache was behind. */
+class Interrupted extends Error {}
+
+const HOUR_MS = 3_600_000;
+const copy = (value) => JSON.parse(JSON.stringify(value));
+
+export type Bug = "chooses the disk by name" | "counts its own absence" | "does not see the Node";
+
+/**
+ * One host, its machine, its Node and a ledger that grants in its own time, under the real planners and the native
+ * provisioner. The operator can die before and after every write and every call to the BMC, and stay away for hours.
+ */
+export class Simulation {
+  nowMs = NOW_MS;
+  host = aHost({ architecture: "x86_64", online: false, rootDeviceHints: { deviceName: "/dev/sda" } });
+  node;
+  claims = [];
+  hardwareData;
+  readonly machine = new SimulatedMachine(this);
+  /** How likely each crash, stale read and lost answer is. */
+  trouble = 0;
+  crashes = 0;
+  writes = 0;
+  /** The images that the user has stopped asking for since they were last written. */
+  readonly withdrawn = new Set<string>();
+  #cached = this.host;
+  #memory = {};
+  #made = 0;
+  readonly #random: () => number;
+  readonly #bug: Bug | undefined;
+  readonly #provisioner = nativeProvisioner({
+    connect: () => this.machine.bmc,
+    media: { problem: async () => undefined, isoUrl: (_uid, job) => job },
+    timing: { stepMs: 2000, powerMs: 180_000, bootMs: 1_800_000 },
+  });
+
+  constructor(random: () => number, bug?: Bug) {
+    this.#random = random;
+    this.#bug = bug;
+  }
+
+  chance = (likelihood: number): boolean => this.#random() < likelihood;
+
+  beforeCut(): void {
+    const isClaimed = this.claims.some(({ spec }) => spec.started && spec.outcome !== "RolledBack");
+    if (this.machine.running.image && this.node?.ready && !isClaimed)
+      throw new Error("a serving node lost its power with no claim");
+  }
+
+  beforeDiskChange(step, serials: string[]): void {
+    const { system } = this.machine.contents;
+    if (step.type !== "erase" && serials.join() !== "system") throw new Error("the wrong disk was written");
+    if (
+      step.type !== "config-drive" &&
+      this.machine.log.includes("boot disk", this.#writtenAt) &&
+      system.startsWith("http") &&
+      !this.withdrawn.has(system)
+    ) {
+      throw new Error("a system that had booted, and was still wanted, was destroyed");
+    }
+    if (step.type !== "write-image") return;
+    this.#writtenAt = this.machine.log.length;
+    if (this.host.spec.image?.url === step.image.url && this.host.status.job) this.withdrawn.delete(step.image.url);
+  }
+  #writtenAt = 0;
+
+  bmcCall = async (effect) => {
+    this.#mayCrash();
+    const answer = effect();
+    this.#mayCrash();
+    if (this.chance(this.trouble / 8)) throw new BmcError("unreachable", "no answer");
+    return answer;
+  };
+
+  #mayCrash(): void {
+    if (!this.chance(this.trouble)) return;
+    this.crashes++;
+    this.#memory = {};
+    this.nowMs += this.chance(0.3) ? 3 * HOUR_MS : 15_000;
+    throw new Interrupted();
+  }
+
+  #store(host): void {
+    const resourceVersion = String(Number(this.host.metadata.resourceVersion) + 1);
+    const isGone = host.metadata.deletionTimestamp && !host.metadata.finalizers?.length;
+    this.host = isGone ? undefined : copy({ ...host, metadata: { ...host.metadata, resourceVersion } });
+  }
+
+  storeJob(job): void {
+    if (!isSameJson(job, this.host.status.job)) this.#store({ ...this.host, status: { ...this.host.status, job } });
+  }
+
+  edit(spec, metadata = {}): void {
+    const { host } = this;
+    const after = { ...host.spec, ...spec };
+    if (host.spec.image && (after.image?.url !== host.spec.image.url || metadata.deletionTimestamp))
+      this.withdrawn.add(host.spec.image.url);
+    const annotations = { ...host.metadata.annotations, ...metadata.annotations };
+    this.#store({
+      ...host,
+      spec: after,
+      metadata: { ...host.metadata, ...metadata, annotations, generation: host.metadata.generation + 1 },
+    });
+  }
+
+  /** One move of everybody. */
+  async tick(): Promise<void> {
+    this.nowMs += 3000;
+    try {
+      for (let steps = 0; steps < 2 && (await this.#operate()) && this.chance(0.7); ) steps++;
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+    }
+    if (this.chance(0.6)) await this.machine.tick();
+    this.#kubelet();
+    if (this.chance(0.4)) this.#ledger();
+  }
+
+  #kubelet(): void {
+    const { image, bootId } = this.machine.running;
+    const unschedulable = this.claims.some(({ status }) => status);
+    if (image) this.node = aNode("True", { bootId, unschedulable });
+    else if (this.node)
+      this.node = { ...(this.chance(0.3) ? aNode("Unknown", { bootId: this.node.bootId }) : this.node), unschedulable };
+  }
+
+  /** One claim has the turn at a time, and a finished one stays until the node is back. */
+  #ledger(): void {
+    const isBack = ({ spec, status }) =>
+      this.node.ready && (spec.outcome === "RolledBack" || this.node.bootId !== status.bootID);
+    this.claims = this.claims.filter((claim) => (claim.spec.outcome ?? "Failed") === "Failed" || !isBack(claim));
+    const active = this.claims.filter(({ spec }) => !spec.outcome);
+    const turn = active.find(({ spec }) => spec.started) ?? active[0];
+    this.claims = this.claims.map((claim) => {
+      const { spec, status } = claim;
+      const phase =
+        { Failed: "Failed", Succeeded: "Verifying", RolledBack: "Verifying" }[spec.outcome] ??
+        (claim === turn ? "Ready" : "Granted");
+      const bootID = spec.started ? status.bootID : this.node.bootId;
+      return {
+        ...claim,
+        status: {
+          phase,
+          nodeUID: "node",
+          grant: {},
+          bootID,
+          failedAt: status?.failedAt ?? (phase === "Failed" ? "once" : undefined),
+        },
+      };
+    });
+  }
+
+  /** Resolves to whether there was anything to do. */
+  async #operate(): Promise<boolean> {
+    if (!this.#memory.reading || !this.chance(4 * this.trouble)) this.#cached = this.host;
+    const host = this.#cached;
+    if (!host) return false;
+    const world = {
+      host,
+      status: host.status ?? NEW_STATUS,
+      settings: SETTINGS,
+      memory: this.#memory,
+      credentials: { version: "1", hasCredentials: true },
+      node: this.#bug === "does not see the Node" ? undefined : this.node,
+      claims: this.claims,
+      hardwareData: this.hardwareData,
+      firmware: { owner: "uid", generation: 1, isEmpty: true },
+      networkBoots: 0,
+      nowMs: this.nowMs,
+      random: this.#random(),
+      newId: `job-${++this.#made}`,
+    };
+    const step = planHost(world);
+    if (isCall(step)) await this.#call(world, step);
+    else if (step.do === "recordThenReboot")
+      await this.#call(this.#write(world, step.write), { do: "power", action: "reboot" });
+    else if (step.do !== "rest") this.#write(world, step);
+    return step.do !== "rest";
+  }
+
+  #confirm({ host }): void {
+    if (host.metadata.resourceVersion !== this.host?.metadata.resourceVersion) throw new Interrupted();
+  }
+
+  #write(world, write) {
+    this.#mayCrash();
+    this.writes++;
+    const patch = (metadata, more = {}) => {
+      this.#confirm(world);
+      this.#store({ ...this.host, ...more, metadata: { ...this.host.metadata, ...metadata } });
+      this.#cached = this.host;
+    };
+    const others = this.claims.filter((claim) => claim !== write.claim);
+    const apply = {
+      status: () => patch({}, { status: write.status }),
+      finalizer: () => patch({ finalizers: write.wanted ? ["baremetalhost.metal3.io"] : [] }),
+      removeAnnotation: () => patch({ annotations: { ...world.host.metadata.annotations, [write.key]: undefined } }),
+      storeHardware: () => (this.hardwareData = { owner: "uid", finalizers: [], hardware: copy(write.hardware) }),
+      createClaim: () => (this.claims = [...others, write.claim]),
+      deleteClaim: () => (this.claims = others),
+      patchClaim: () => {
+        const spec = Object.fromEntries(
+          Object.entries({ ...write.claim.spec, ...write.spec }).filter(([, value]) => value !== null),
+        );
+        this.claims = this.claims.map((claim) => (claim === write.claim ? { ...claim, spec } : claim));
+      },
+    };
+    if (this.#bug === "chooses the disk by name" && write.status?.job) write.status.job.rootDisk = undefined;
+    apply[write.do]();
+    this.#mayCrash();
+    return { ...world, host: this.#cached ?? world.host, status: this.#cached?.status ?? world.status };
+  }
+
+  async #call(planned, call): Promise<void> {
+    const attendance = attend(planned);
+    if (call.do === "advance") this.#memory = { ...this.#memory, attendance };
+    const answer = await this.#ask(
+      planned,
+      call,
+      this.#bug === "counts its own absence" ? 0 : attendance.sinceMs,
+    ).catch((error) =>
+      isBmcError(error) ? { is: "trouble", kind: error.kind, message: error.message } : Promise.reject(error),
+    );
+    const { writes, memory, pauseMs } = planAnswer(planned, call, answer);
+    this.#memory = { ...this.#memory, ...memory };
+    const world = writes.reduce((before, write) => (write ? this.#write(before, write) : before), planned);
+    if (pauseMs) this.#memory = { ...this.#memory, pause: { mark: pauseMark(world), untilMs: this.nowMs + pauseMs } };
+  }
+
+  async #ask(world, call, attendedSinceMs: number) {
+    const machine = { ...machineFacts(world.host, SETTINGS), bmc: { address: addressOf(world.host) } };
+    const confirm = async () => this.#confirm(world);
+    const provisioner = this.#provisioner;
+    switch (call.do) {
+      case "register":
+        return { is: "registered", ...(await provisioner.register(machine)) };
+      case "observe":
+        return { is: "read", reading: await provisioner.state(machine) };
+      case "power":
+        await confirm();
+        return provisioner.setPower(machine, call.action).then(() => ({ is: "sent" }));
+      case "advance":
+        return provisioner.advance(machine, world.status.job, { nowMs: this.nowMs, attendedSinceMs, confirm });
+      default:
+        return { is: call.do === "forget" ? "forgotten" : "checked" };
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import { expect, test } from "vitest";
+import { seededRandom } from "../../../kube/api/fuzz.fixtures.ts";
+import { PAUSED, REBOOT } from "../../api/keys.ts";
+import { IMAGE } from "../world.fixtures.ts";
+import { type Bug, Simulation } from "./simulation.fixtures.ts";
+
+const FIRST_SEED = Number(process.env.SIMULATION_SEED ?? 1);
+const RUNS = Number(process.env.SIMULATION_RUNS ?? 20);
+const SEEDS = Array.from({ length: RUNS }, (_, index) => FIRST_SEED + index);
+
+const OTHER = { ...IMAGE, url: "http://images.example/b.raw" };
+const HOLD = `${REBOOT}/repair`;
+const DELETED = { deletionTimestamp: "2030-01-01T00:00:00Z" };
+
+async function until(simulation: Simulation, isDone: () => unknown): Promise<void> {
+  for (let ticks = 0; !isDone(); ticks++) {
+    const { host, claims } = simulation;
+    if (ticks > 5000)
+      throw new Error(
+        `it never settled: ${JSON.stringify([host.status?.provisioning.state, host.status?.waitingFor, claims])}`,
+      );
+    await simulation.tick();
+  }
+}
+
+function settle(simulation: Simulation, state: string): Promise<void> {
+  return until(simulation, () => {
+    const { spec, status, metadata } = simulation.host;
+    const isAsAsked = status?.provisioning.state === state && status.provisioning.image?.url === spec.image?.url;
+    const isQuiet = !status?.waitingFor && !status?.powerChange && metadata.annotations?.[REBOOT] === undefined;
+    return isAsAsked && isQuiet && status.poweredOn === spec.online && simulation.machine.isOn === spec.online;
+  });
+}
+
+/** A user who waits for each thing to be done. */
+async function calmLife(seed: number, trouble: number, bug?: Bug): Promise<Simulation> {
+  const simulation = new Simulation(seededRandom(seed), bug);
+  simulation.trouble = trouble;
+  await settle(simulation, "available");
+  for (const [spec, annotations] of [[{ online: true, image: IMAGE }], [{}, { [REBOOT]: "" }], [{ image: OTHER }]]) {
+    simulation.edit(spec, { annotations });
+    await settle(simulation, "provisioned");
+  }
+  simulation.edit({ image: undefined, online: false });
+  await settle(simulation, "available");
+  simulation.edit({}, DELETED);
+  await until(simulation, () => !simulation.host);
+  return simulation;
+}
+
+const [AGENT, ERASE] = ["boot agent", "erase data system"];
+const WRITE = ["write-image system", "config-drive system", "boot disk"];
+const CALM_LIFE = [AGENT, AGENT, ERASE, ...WRITE, "boot disk", AGENT, ERASE, AGENT, ...WRITE, AGENT, ERASE];
+
+test("with no trouble, a life takes these boots and these changes to disks", async () => {
+  expect((await calmLife(1, 0)).machine.log).toEqual(CALM_LIFE);
+});
+
+test("crashes, absences, stale reads and lost answers add not one boot and not one change to a disk", async () => {
+  let crashes = 0;
+  for (const seed of SEEDS) {
+    const simulation = await calmLife(seed, 0.06);
+    expect(simulation.machine.log, `seed ${seed}`).toEqual(CALM_LIFE);
+    crashes += simulation.crashes;
+  }
+  expect(crashes).toBeGreaterThan(20 * RUNS);
+});
+
+/** A user who changes their mind at any moment, and a machine that resets by itself. The machine checks each act. */
+async function wildLife(seed: number, bug?: Bug): Promise<Simulation> {
+  const random = seededRandom(seed);
+  const simulation = new Simulation(random, bug);
+  const flip = (key: string) => ({
+    annotations: { [key]: simulation.host.metadata.annotations?.[key] === undefined ? "" : undefined },
+  });
+  const whims = [
+    () => simulation.edit({ image: IMAGE, online: true }),
+    () => simulation.edit({ image: OTHER, online: true }),
+    () => simulation.edit({ image: undefined }),
+    () => simulation.edit({ online: !simulation.host.spec.online }),
+    () => simulation.edit({}, flip(REBOOT)),
+    () => simulation.edit({}, flip(HOLD)),
+    () => simulation.edit({}, flip(PAUSED)),
+    () => simulation.machine.running.job && simulation.machine.boot(),
+  ];
+  await settle(simulation, "available");
+  simulation.trouble = 0.03;
+  for (let ticks = 0; ticks < 1200; ticks++) {
+    if (simulation.chance(0.03)) whims[Math.floor(random() * whims.length)]();
+    await simulation.tick();
+  }
+  simulation.trouble = 0;
+  simulation.edit({ image: IMAGE, online: true }, { annotations: { [HOLD]: undefined, [PAUSED]: undefined } });
+  await settle(simulation, "provisioned");
+  return simulation;
+}
+
+test("whatever the user does, no wanted system is destroyed, no node is cut unclaimed, and the host comes to rest", async () => {
+  for (const seed of SEEDS) {
+    const simulation = await wildLife(seed).catch((cause) => Promise.reject(new Error(`seed ${seed}`, { cause })));
+    expect(simulation.machine.running.image, `seed ${seed}`).toBe(IMAGE.url);
+    await until(simulation, () => simulation.claims.length === 0);
+    for (let ticks = 0; ticks < 30; ticks++) await simulation.tick();
+    const { writes } = simulation;
+    for (let ticks = 0; ticks < 60; ticks++) await simulation.tick();
+    expect(simulation.writes, `seed ${seed}`).toBe(writes);
+  }
+});
+
+test.for<[Bug, RegExp]>([
+  ["chooses the disk by name", /wrong disk/],
+  ["does not see the Node", /no claim/],
+  ["counts its own absence", /deeply equal/],
+])("it catches an operator that %s", async ([bug, caught]) => {
+  const all = async () => {
+    for (const seed of SEEDS) expect((await calmLife(seed, 0.06, bug)).machine.log).toEqual(CALM_LIFE);
+  };
+  await expect(all()).rejects.toThrow(caught);
+});

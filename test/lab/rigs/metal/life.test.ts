@@ -1,0 +1,170 @@
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { SECRETS } from "../../../../src/kube/api/objects.ts";
+import { FIRMWARE_SETTINGS } from "../../../../src/metal/api/firmware.ts";
+import { HOSTS } from "../../../../src/metal/api/host.ts";
+import { DETACHED } from "../../../../src/metal/api/keys.ts";
+import { startEmulator } from "../../../../src/sandbox/redfish/emulator.ts";
+import { useCluster } from "../../../support/cluster.ts";
+import { render } from "../../../support/helm.ts";
+import { watchHosts } from "../../../support/hosts.ts";
+import { startOperator } from "../../../support/operator.ts";
+import { Guest } from "../../guests/guest.ts";
+import { guestImages } from "../../guests/images.ts";
+import { DISK_BOOTED, DISK_DONE } from "../../guests/tiny-disk.ts";
+import { outputOf } from "../../run.ts";
+import { bootFileFor, CHART_VALUES, SERVER, startNetwork, TAP } from "./provisioning-network.ts";
+
+const GIB = 2 ** 30;
+const MIB = 2 ** 20;
+const key = { namespace: "default", name: "blank" };
+const cluster = await useCluster({ kinds: [HOSTS] });
+const handleOf = await watchHosts(cluster);
+const { client } = cluster;
+const folder = mkdtempSync(join(tmpdir(), "slipway-metal-"));
+let chart;
+let dnsmasq;
+afterAll(async () => {
+  await dnsmasq?.kill();
+  rmSync(folder, { recursive: true });
+});
+
+async function useChart(): Promise<void> {
+  chart ??= await render(...CHART_VALUES);
+  dnsmasq ??= await startNetwork(chart);
+}
+
+test("the chart's dnsmasq gives BIOS and UEFI firmware each its own iPXE, over TFTP", async () => {
+  await useChart();
+  for (const [architecture, file] of [
+    [0, "undionly.kpxe"],
+    [7, "snponly.efi"],
+  ]) {
+    expect(await bootFileFor(architecture)).toBe(file);
+    await outputOf([
+      "curl",
+      "--silent",
+      "--show-error",
+      "--noproxy",
+      "*",
+      "--output",
+      join(folder, file),
+      `tftp://${SERVER}/${file}`,
+    ]);
+    expect(readFileSync(join(folder, file)).equals(readFileSync(`/usr/lib/ipxe/${file}`))).toBe(true);
+  }
+});
+
+async function serveImage() {
+  const bytes = readFileSync(guestImages().diskQcow2);
+  const sums = `${createHash("sha256").update(bytes).digest("hex")}  disk.qcow2\n`;
+  const image = { downloads: 0, url: `http://${SERVER}:8000/disk.qcow2`, checksum: `http://${SERVER}:8000/SHA256SUMS` };
+  const server = createServer(({ url }, response) =>
+    response.end(url === "/SHA256SUMS" ? sums : (image.downloads++, bytes)),
+  );
+  await once(server.listen(8000, SERVER), "listening");
+  onTestFinished(() => void server.close());
+  return image;
+}
+
+/** Whether both ends of the disk, where partition tables are, hold nothing. */
+async function isBlank(file: string): Promise<boolean> {
+  const disk = await open(file);
+  const { size } = await disk.stat();
+  const ends = await Promise.all([0, size - MIB].map((at) => disk.read(Buffer.alloc(MIB), 0, MIB, at)));
+  await disk.close();
+  return ends.every(({ buffer }) => buffer.equals(Buffer.alloc(MIB)));
+}
+
+test("a blank guest is inspected, has its BIOS changed, boots what is written to it, and is clean afterwards", async () => {
+  await useChart();
+  const disks = [
+    { serial: "system", sizeBytes: 5 * GIB },
+    { serial: "data", sizeBytes: 8 * GIB },
+  ];
+  const guest = new Guest({ tap: TAP, disks });
+  const machine = {
+    isOn: () => guest.isOn,
+    powerOn: ({ device, isoFile }) => guest.powerOn({ boot: device === "pxe" ? "network" : device, cd: isoFile }),
+    powerOff: () => guest.powerOff(),
+    shutDown: () => guest.powerOff(),
+  };
+  const bmc = await startEmulator({ systems: [{ machine, macs: [guest.mac] }], mediaFolder: folder });
+  const served = await serveImage();
+  const { url, checksum } = served;
+
+  symlinkSync(guestImages().baseIso, join(folder, "x86_64.iso"));
+  const deployed = chart.find(({ kind, metadata }) => kind === "Deployment" && metadata.name === "slipway-operator");
+  const urls = deployed.spec.template.spec.containers[0].env.filter(({ name }) => name.startsWith("METAL_"));
+  const env = {
+    ...Object.fromEntries(urls.map(({ name, value }) => [name, value])),
+    MODULES: "metal",
+    METAL_BOOT_IMAGES: folder,
+    METAL_BOOT_PORT: `${SERVER}:6180`,
+    METAL_AGENT_PORT: `${SERVER}:6385`,
+    METAL_STEP_INTERVAL: "500ms",
+  };
+  const operator = await startOperator(cluster, { env });
+  onTestFinished(() => Promise.all([operator.stop(), bmc.stop(), guest.remove()]).then(() => {}));
+  const host = handleOf(key, 400_000);
+  const reaches = (standing) =>
+    host.reaches(standing).catch((cause) => Promise.reject(new Error(guest.console.slice(-3000), { cause })));
+
+  const secret = (name, stringData) => client.create(SECRETS, { metadata: { ...key, name }, stringData });
+  await secret("bmc", { username: bmc.username, password: bmc.password });
+  await secret("user", { userData: "#cloud-config\nhostname: from-the-secret\n" });
+  await client.create(FIRMWARE_SETTINGS, { metadata: key, spec: { settings: { SriovGlobalEnable: "Enabled" } } });
+  const spec = {
+    online: false,
+    bootMode: "legacy",
+    bootMACAddress: guest.mac,
+    bmc: { address: bmc.address("redfish"), credentialsName: "bmc" },
+  };
+  await client.create(HOSTS, { metadata: key, spec });
+
+  // By iPXE, from the chart's dnsmasq.
+  await reaches("inspecting/AgentBooting");
+  await guest.waitFor("slipway");
+  await operator.restart();
+  await reaches("available");
+  expect((await host.status()).hardware).toMatchObject({
+    nics: [{ mac: guest.mac, ip: expect.stringMatching(/^10\.77\.0\./), pxe: true }],
+    storage: disks.map(({ serial, sizeBytes }) => ({ serialNumber: serial, sizeBytes })),
+  });
+  expect((await client.get(FIRMWARE_SETTINGS, key)).status.settings.SriovGlobalEnable).toBe("Enabled");
+
+  // From here on, by virtual media.
+  await host.annotate({ [DETACHED]: "" });
+  await reaches("available/Detached");
+  await host.edit({
+    bmc: { address: bmc.address() },
+    online: true,
+    image: { url, checksum },
+    userData: { name: "user" },
+  });
+  await host.annotate({ [DETACHED]: null });
+  await guest.waitFor("erase (");
+  await operator.restart();
+  await reaches("provisioned");
+  const printed = (await guest.waitFor(DISK_DONE)).split(DISK_BOOTED)[1];
+  expect(printed).toContain("hostname: from-the-secret");
+  expect(printed).toContain((await host.get()).metadata.uid);
+  expect((await host.status()).provisioning.rootDisk.serialNumber).toBe("system");
+  expect([await isBlank(guest.diskFile("system")), await isBlank(guest.diskFile("data"))]).toEqual([false, true]);
+
+  await operator.restart();
+  await host.edit({ image: null, online: false });
+  await reaches("deprovisioning/AgentBooting");
+  await operator.restart();
+  await reaches("available");
+  expect(await isBlank(guest.diskFile("system"))).toBe(true);
+  expect(guest.isOn).toBe(false);
+  expect(bmc.system.boots.map(({ device }) => device)).toEqual(["pxe", "disk", "cd", "disk", "cd"]);
+  expect(served.downloads).toBe(1);
+});
