@@ -168,3 +168,24 @@ test.for([
 ])("slipway $line is refused", async ({ line, says }) => {
   expect(await run(slipwayCommand(line))).toMatchObject({ stdout: "", stderr: expect.stringContaining(says) });
 });
+
+test("the values under metal give machines an address, and the operator its boot images", async () => {
+  const objects = await render(
+    "modules.metal=true,metal.address=fd00::5,metal.service.spec.loadBalancerIP=fd00::5,metal.nodeNamespaces={a,b}",
+    "metal.bootImages.persistentVolumeClaim.claimName=images",
+  );
+  const { volumes, containers } = ofKind(objects, "Deployment").spec.template.spec;
+  const [{ env, ports, volumeMounts }] = containers;
+  expect(Object.fromEntries(env.map(({ name, value }) => [name, value]))).toMatchObject({
+    METAL_BOOT_URL: "http://[fd00::5]:6180",
+    METAL_AGENT_URL: "https://[fd00::5]:6385",
+    METAL_NODE_NAMESPACES: "a,b",
+  });
+  expect(volumes).toEqual([{ name: "boot-images", persistentVolumeClaim: { claimName: "images" } }]);
+  expect(volumeMounts).toEqual([{ name: "boot-images", mountPath: "/boot-images", readOnly: true }]);
+  const { spec } = objects.find(({ metadata }) => metadata.name === "slipway-boot");
+  expect(spec).toMatchObject({ type: "LoadBalancer", loadBalancerIP: "fd00::5" });
+  const served = spec.ports.map(({ port, targetPort }) => ({ name: targetPort, containerPort: port }));
+  expect(ports).toEqual(expect.arrayContaining(served));
+  await expect(render("modules.metal=true,metal.dnsmasq.enabled=true")).rejects.toThrow("needs metal.address");
+});

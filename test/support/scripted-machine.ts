@@ -108,8 +108,17 @@ export class ScriptedMachine {
     signal.throwIfAborted();
   }
 
+  #makeArray({ volumes: [{ disks }] }) {
+    this.steps.push(`raid ${disks.map(({ serial }) => serial).join(" ")}`);
+    const array = aDisk("md0", 480, { serial: "array", type: "RAID", members: disks.map(({ name }) => name) });
+    this.disks[2] = array;
+    writeFileSync(join(this.#folder, array.serial), Buffer.alloc(DISK_BYTES));
+    return { volumes: [array], inventory: anInventory({ disks: this.disks }) };
+  }
+
   async #perform(step, context, power: AbortSignal) {
     await this.#reach(step.type, power);
+    if (step.type === "raid") return this.#makeArray(step);
     const serials = (step.disks ?? [step.disk]).map((ref) => findDisk(this.disks, ref).disk.serial);
     const files = serials.map((serial) => join(this.#folder, serial));
     this.steps.push([step.type, ...serials].join(" "));

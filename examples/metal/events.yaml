@@ -1,0 +1,10 @@
+# Has a host's BMC send its alerts to a collector.
+apiVersion: metal3.io/v1alpha1
+kind: BMCEventSubscription
+metadata:
+  name: gpu-07-alerts
+  namespace: metal3
+spec:
+  hostName: gpu-07
+  destination: https://alerts.example.com/redfish
+  context: gpu-07

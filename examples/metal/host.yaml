@@ -1,0 +1,41 @@
+# One machine, from its BMC to a booted disk. Applying this erases every fixed disk in it.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: gpu-07-bmc
+  namespace: metal3
+stringData:
+  username: admin
+  password: change-me
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: gpu-07-user-data
+  namespace: metal3
+stringData:
+  userData: |
+    #cloud-config
+    timezone: UTC
+---
+apiVersion: metal3.io/v1alpha1
+kind: BareMetalHost
+metadata:
+  name: gpu-07
+  namespace: metal3
+spec:
+  online: true
+  bootMACAddress: "00:00:5e:00:53:07"
+  bmc:
+    address: redfish-virtualmedia://192.0.2.7/redfish/v1/Systems/1
+    credentialsName: gpu-07-bmc
+    disableCertificateVerification: true
+  rootDeviceHints:
+    rotational: false
+    minSizeGigabytes: 400
+  image:
+    url: https://images.example.com/node.qcow2
+    checksum: https://images.example.com/SHA256SUMS
+    format: qcow2
+  userData:
+    name: gpu-07-user-data
