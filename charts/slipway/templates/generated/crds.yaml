@@ -3344,6 +3344,7 @@ spec:
                       - effect
               required:
                 - online
+              description: What the machine should be.
             status:
               type: object
               properties:
@@ -4319,6 +4320,7 @@ spec:
                 - provisioning
                 - poweredOn
                 - errorMessage
+              description: What it is, and what it waits for.
 {{- end }}
 {{- if .Values.modules.metal }}
 ---
@@ -4368,6 +4370,7 @@ spec:
                   description: The BIOS settings that are wanted. They are applied before the host is next provisioned.
               required:
                 - settings
+              description: What is wanted.
             status:
               type: object
               properties:
@@ -4441,6 +4444,7 @@ spec:
                   format: date-time
               required:
                 - settings
+              description: What the BMC reports.
 {{- end }}
 {{- if .Values.modules.metal }}
 ---
@@ -4522,6 +4526,7 @@ spec:
                   type: string
               required:
                 - schema
+              description: What the BMC's registry says.
 {{- end }}
 {{- if .Values.modules.metal }}
 ---
@@ -4582,6 +4587,7 @@ spec:
                     enum:
                       - iso
                       - initrd
+              description: What the host needs.
             status:
               type: object
               properties:
@@ -4659,6 +4665,7 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+              description: What was built.
 {{- end }}
 {{- if .Values.modules.metal }}
 ---
@@ -4726,6 +4733,7 @@ spec:
                       description: Its namespace, which must be this object's own.
                       type: string
                   x-kubernetes-map-type: atomic
+              description: Whose events go where. It cannot be changed.
             status:
               type: object
               properties:
@@ -4735,6 +4743,7 @@ spec:
                 error:
                   description: Why there is none yet.
                   type: string
+              description: Whether the BMC has the subscription.
 {{- end }}
 {{- if .Values.modules.metal }}
 ---
@@ -4949,6 +4958,7 @@ spec:
                     hostname:
                       description: The name that the host had when inspected.
                       type: string
+              description: The record.
 {{- end }}
 {{- if .Values.modules.discovery }}
 ---
