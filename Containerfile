@@ -1,4 +1,4 @@
-# Two targets, `operator` and `package-agent`. See docs/install.md.
+# The targets are `operator`, `package-agent` and `network-agent`. See docs/install.md.
 # BASE needs Node.js with npm, a shell, coreutils, tar and util-linux.
 ARG BASE=docker.io/library/node:26-slim
 
@@ -25,6 +25,13 @@ RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends dnsmasq-base ipxe \
     && rm -rf /var/lib/apt/lists/*
 ENTRYPOINT ["/usr/sbin/dnsmasq"]
+
+# Root too. It runs the host's own programs through `chroot`, so it brings none.
+FROM ${BASE} AS network-agent
+RUN chroot --version && flock --version
+COPY LICENSE /opt/slipway/
+COPY --from=build /src/dist/network-agent.js /opt/slipway/network-agent.mjs
+ENTRYPOINT ["/usr/local/bin/node", "/opt/slipway/network-agent.mjs"]
 
 FROM ${BASE} AS operator
 # For BMCs that speak only IPMI. A BASE without apt-get must bring it along.

@@ -26,6 +26,7 @@ const bundles = await Promise.all([
     chunkNames: "chunks/[name]-[hash]",
   }),
   build({ ...common, entryPoints: { "boot-agent": "src/boot/agent/main.ts" } }),
+  build({ ...common, entryPoints: { "network-agent": "src/network/agent/main.ts" } }),
   build({ ...common, entryPoints: { "package-agent": "src/packages/agent/main.ts" } }),
   build({
     bundle: true,

@@ -1,7 +1,7 @@
 # docs/install.md explains these. values.schema.json refuses any other.
 
 images:
-  # Required. Where the Containerfile's targets were pushed: <repository>/operator and <repository>/package-agent.
+  # Required. Where the Containerfile's targets were pushed: <repository>/operator, /package-agent and /network-agent.
   repository: ""
   # By default, the chart's appVersion.
   tag: ""

@@ -1,10 +1,13 @@
 import { writeFile } from "node:fs/promises";
 import { Controller, type Result } from "../../kube/controller.ts";
+import { describeError } from "../../kube/errors.ts";
 import { untilAborted } from "../../kube/clock.ts";
 import type { StoredEnactment, Turn, TurnOutcome } from "../api/enactment.ts";
 import { REFRESH_LABEL } from "../api/keys.ts";
 import { POLICIES, type PolicySpec } from "../api/policy.ts";
-import { type Entry, openTurn, planAgenda } from "../plan/agenda.ts";
+import { StateError } from "../api/state/errors.ts";
+import type { NetworkState } from "../api/state/schema.ts";
+import { type Entry, isRepair, openTurn, planAgenda, unreadableStatus } from "../plan/agenda.ts";
 import { enactmentStatements, stamp, standingOf } from "../plan/conditions.ts";
 import type { AgentDeps } from "./deps.ts";
 import { OwnObjects } from "./own-objects.ts";
@@ -29,7 +32,9 @@ export class Agent {
   /** By enactment UID: its policy, at the generation that was last read. */
   readonly #policies = new Map<string, { generation: number; spec: PolicySpec }>();
   readonly #judged = new Set<string>();
+  #repaired: string | undefined;
   #mayHaveOpenChange = true;
+  #isReady = false;
 
   constructor(deps: AgentDeps) {
     this.#deps = deps;
@@ -53,24 +58,11 @@ export class Agent {
   }
 
   async #pass(signal: AbortSignal): Promise<Result> {
-    const { host, clock, log, settings } = this.#deps;
-    // Before any word with the API server, which the open change may have cut off.
-    if (this.#mayHaveOpenChange) {
-      if (await host.recover()) {
-        log.warn("undid a change that was left open");
-        this.#own.watchAfresh();
-      }
-      this.#mayHaveOpenChange = false;
-    }
-    await Promise.race([Promise.all([this.#own.enactments.synced, this.#own.states.synced]), untilAborted(signal)]);
-    signal.throwIfAborted();
-    await writeFile(settings.readyFile, "");
-    for (const enactment of this.#own.enactments.list()) await this.#closeStaleTurn(enactment, signal);
-
-    const live = await host.read();
-    await this.#own.publish(live, signal);
-    const jobs = await this.#jobs(signal);
-    const entries = planAgenda(jobs ?? [], live, clock.nowMs());
+    const { clock, log, settings } = this.#deps;
+    const live = await this.#look(signal).catch((error) => this.#reportOutage(error, signal));
+    const entries = planAgenda((await this.#jobs(signal)) ?? [], live, clock.nowMs());
+    // A state that cannot be written must not hold policies up.
+    const failure = await this.#own.publish(live, signal).catch((error: unknown) => ({ error }));
     for (const entry of entries) {
       const { spec, status, enactment } = entry.job;
       const turn = openTurn(spec, status);
@@ -79,15 +71,46 @@ export class Agent {
       await this.#own.write(enactment, { ...entry.status, ...ended }, signal);
       this.#judged.add(enactment.metadata.uid);
     }
+    this.#repaired = undefined;
+    if (failure) throw failure.error;
     log.debug({ policies: entries.length }, "looked at the node");
     // Agents that started together drift apart.
     return { afterMs: settings.refreshMs * (1 + Math.random() / 10) };
   }
 
+  /** The live state, once whatever was left open has been dealt with. */
+  async #look(signal: AbortSignal): Promise<NetworkState> {
+    const { host, log, settings } = this.#deps;
+    // Before any word with the API server, which the open change may have cut off.
+    if (this.#mayHaveOpenChange && (await host.recover())) {
+      log.warn("undid a change that was left open");
+      this.#own.watchAfresh();
+    }
+    this.#mayHaveOpenChange = false;
+    await Promise.race([Promise.all([this.#own.enactments.synced, this.#own.states.synced]), untilAborted(signal)]);
+    signal.throwIfAborted();
+    for (const enactment of this.#own.enactments.list()) await this.#closeStaleTurn(enactment, signal);
+    const live = await host.read();
+    if (!this.#isReady) await writeFile(settings.readyFile, "");
+    this.#isReady = true;
+    return live;
+  }
+
+  async #reportOutage(error: unknown, signal: AbortSignal): Promise<never> {
+    for (const enactment of error instanceof StateError ? this.#own.enactments.list() : []) {
+      const { spec, status = {} } = enactment;
+      const next = spec && unreadableStatus(spec, status, describeError(error), this.#deps.clock.nowMs());
+      if (next) await this.#own.write(enactment, next, signal);
+    }
+    throw error;
+  }
+
   async #take(entry: Entry<StoredJob>, signal: AbortSignal): Promise<Result> {
+    const { uid } = entry.job.enactment.metadata;
     this.#mayHaveOpenChange = true;
-    this.#judged.add(entry.job.enactment.metadata.uid);
+    this.#judged.add(uid);
     await new TurnTaker(this.#deps, this.#own, entry, signal).take();
+    this.#repaired = isRepair(entry) ? uid : undefined;
     return { afterMs: 0 };
   }
 
@@ -141,7 +164,15 @@ export class Agent {
       if (spec?.nodeName !== this.#deps.settings.node) continue;
       const policy = await this.#policyOf(enactment, signal);
       if (!policy) return undefined;
-      jobs.push({ enactment, spec, status, policy, isNew: !this.#judged.has(metadata.uid) });
+      const { uid } = metadata;
+      jobs.push({
+        enactment,
+        spec,
+        status,
+        policy,
+        isNew: !this.#judged.has(uid),
+        wasRepaired: this.#repaired === uid,
+      });
     }
     return jobs;
   }

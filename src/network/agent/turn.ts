@@ -7,7 +7,7 @@ import { parseState } from "../api/state/parse.ts";
 import type { NetworkState } from "../api/state/schema.ts";
 import { hideSecrets } from "../api/state/secrets.ts";
 import { RollbackError } from "../drivers/host-network.ts";
-import type { Entry, Job } from "../plan/agenda.ts";
+import { type Entry, isRepair, type Job } from "../plan/agenda.ts";
 import { APPLYING_MESSAGE, CONFIGURED_MESSAGE, enactmentStatements, type Standing, stamp } from "../plan/conditions.ts";
 import { requiredProbes } from "../plan/probes.ts";
 import type { AgentDeps } from "./deps.ts";
@@ -95,12 +95,11 @@ export class TurnTaker {
   async #apply(state: NetworkState): Promise<void> {
     const { job, status } = this.#entry;
     const required = requiredProbes(job.policy.probes ?? {}, this.#turn.probes ?? []);
-    const isRepair = status.conditions?.some(({ type }) => type === "Drifted");
     await this.#deps.host.apply(state, {
       signal: this.#signal,
       beforeChange: async (revert) => {
         const kept = status.revertStates;
-        const revertStates = job.spec.revert || isRepair ? kept : withRevert(kept ?? [], revert);
+        const revertStates = job.spec.revert || isRepair(this.#entry) ? kept : withRevert(kept ?? [], revert);
         const isAllowed = await this.#update((current) => ({ ...current, revertStates }));
         if (!isAllowed) throw new StateError("PolicyError", "the policy or its claim changed before the node did");
         this.#hasTouched = true;

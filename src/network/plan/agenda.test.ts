@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { planAgenda } from "./agenda.ts";
+import { planAgenda, unreadableStatus } from "./agenda.ts";
 import { enactmentStatements, standingOf } from "./conditions.ts";
 import { SAVED_STATE } from "./network.fixtures.ts";
 import { clashesBetween, readableState } from "./order.ts";
@@ -14,12 +14,13 @@ const CAPTURING = {
   ...links({ name: "{{ capture.nic.interfaces.0.name }}" }),
 };
 
-function job(policyName, policy, { phase, drift, isNew = false, status = {}, ...spec } = {}) {
+function job(policyName, policy, { phase, drift, isNew = false, wasRepaired = false, status = {}, ...spec } = {}) {
   const conditions = phase && enactmentStatements({ phase, message: "earlier", drift });
   return {
     spec: { policyName, policyGeneration: 1, ...spec },
     policy,
     isNew,
+    wasRepaired,
     status: { policyGeneration: 1, conditions, ...status },
   };
 }
@@ -67,6 +68,7 @@ test.for([
     ["a configured drifted"],
   ],
   ["a repair that cannot work fails", [job("a", VLAN, { phase: "configured", drift: "x", turn: "t" })], ["a failed"]],
+  ["so does one that did not last", [job("a", JUMBO, { phase: "configured", wasRepaired: true })], ["a failed"]],
   ["with nothing to undo, a revert is done", [job("a", JUMBO, { revert: true })], ["a configured"]],
 ])("%s", ([, jobs, expected]) => {
   expect(phases(jobs)).toEqual(expected);
@@ -120,6 +122,19 @@ test("a revert undoes the newest change first, and skips what is undone already"
     revertStates[1],
     revertStates[0],
   ]);
+});
+
+test("a node that cannot be read says why and hands its turn back, but keeps a result or a turn under way", () => {
+  const outage = (options) => {
+    const { spec, status } = job("a", JUMBO, options);
+    return unreadableStatus(spec, status, "no NetworkManager", 0);
+  };
+  const status = outage({ phase: "waiting", turn: "t" });
+  expect(standingOf(status, 1)).toMatchObject({ phase: "retrying", message: "no NetworkManager. Retrying" });
+  expect(status.turn).toMatchObject({ id: "t", outcome: "Unused" });
+  expect(phases([job("a", JUMBO, { status })])).toEqual(["a waiting"]);
+  expect(outage({ phase: "configured" })).toBeUndefined();
+  expect(outage({ phase: "applying", turn: "t", status: { turn: { id: "t" } } })).toBeUndefined();
 });
 
 describe("two policies clash", () => {

@@ -26,6 +26,8 @@ export type Job = {
   readonly policy: PolicySpec;
   /** This agent process has not judged the enactment before. */
   readonly isNew: boolean;
+  /** Its drift was repaired a moment ago. */
+  readonly wasRepaired?: boolean;
 };
 
 export type Entry<J extends Job = Job> = {
@@ -43,6 +45,9 @@ const MAX_LISTED_CHANGES = 20;
 /** The turn that the agent may take, or has taken and not ended. */
 export const openTurn = (spec: EnactmentSpec | undefined, status: EnactmentStatus | undefined): string | undefined =>
   status?.turn?.id === spec?.turn && status?.turn?.outcome ? undefined : spec?.turn;
+
+export const isRepair = ({ job, status }: Entry): boolean =>
+  standingOf(status, job.spec.policyGeneration)?.drift !== undefined;
 
 type Draft<J extends Job = Job> = Wish & { job: J; preview: Preview; work: NetworkState[]; before?: Standing };
 
@@ -88,10 +93,8 @@ const hasCapturesToTake = ({ spec, policy, status }: Job): boolean =>
 function judge(draft: Draft, ahead: readonly Draft[], live: NetworkState, clash: string | undefined): Standing {
   const { job, before, preview } = draft;
   const difference = preview.error ?? (preview.changes.slice(0, 3).join("; ") || undefined);
-  if (before?.phase === "configured") {
-    if (job.spec.revert) return before;
-    if (!difference || staysDrift(draft, clash)) return { ...before, drift: difference };
-  }
+  const settled = before?.phase === "configured" ? judgeConfigured(draft, before, difference, clash) : undefined;
+  if (settled) return settled;
   if (before?.phase === "failed" && !job.isNew && !awaitsLink(draft, ahead, live)) return before;
 
   // Until those ahead are done, neither a capture nor a refusal can be trusted.
@@ -103,10 +106,15 @@ function judge(draft: Draft, ahead: readonly Draft[], live: NetworkState, clash:
   return before && hasChangeToMake(before.phase) ? before : { phase: "waiting", message: WAITING_MESSAGE };
 }
 
-/** A start puts back what a reboot lost, unless it was known as drift or is another policy's doing. */
-function staysDrift({ job, before, preview }: Draft, clash: string | undefined): boolean {
-  const cannotRepair = preview.error !== undefined && openTurn(job.spec, job.status) !== undefined;
-  return !cannotRepair && (!job.isNew || before?.drift !== undefined || clash !== undefined);
+/** Nothing if the policy is to be judged like a new one. */
+function judgeConfigured(draft: Draft, before: Standing, difference?: string, clash?: string): Standing | undefined {
+  const { job, preview } = draft;
+  if (!difference || job.spec.revert) return { ...before, drift: undefined };
+  // Another repair would end the same way, and take a claim each time.
+  if (job.wasRepaired) return { phase: "failed", message: `the repair did not last: ${difference}` };
+  if (preview.error && openTurn(job.spec, job.status)) return { phase: "failed", message: preview.error };
+  // A start puts back what a reboot lost, unless it was known as drift or is another policy's doing.
+  return job.isNew && !before.drift && !clash ? undefined : { ...before, drift: difference };
 }
 
 /** A refusal is final, unless a policy that came later makes the link that was missing. */
@@ -146,4 +154,24 @@ function oversized<J extends Job>(job: J, nowMs: number): Entry<J> {
   const message = `${RENDERING_FAILED}together they are too large for an enactment; capture less`;
   const conditions = stamp(job.status.conditions, enactmentStatements({ phase: "failed", message }), nowMs);
   return { job, status: { ...job.status, policyGeneration: job.spec.policyGeneration, conditions }, work: [] };
+}
+
+/**
+ * The status while the node cannot be read, if there is anything to say. It shows the cause, and hands back a turn
+ * that has not been taken, so that the node holds no slot that it cannot use.
+ */
+export function unreadableStatus(
+  spec: EnactmentSpec,
+  status: EnactmentStatus,
+  cause: string,
+  nowMs: number,
+): EnactmentStatus | undefined {
+  const { policyGeneration } = spec;
+  const phase = standingOf(status, policyGeneration)?.phase;
+  const id = openTurn(spec, status);
+  const isUnderWay = status.turn !== undefined && !status.turn.outcome;
+  if (isUnderWay || (!id && (phase === "configured" || phase === "failed"))) return undefined;
+  const statements = enactmentStatements({ phase: "retrying", message: `${cause}. Retrying` });
+  const turn = id ? ({ id, policyGeneration, outcome: "Unused" } as const) : status.turn;
+  return { ...status, policyGeneration, conditions: stamp(status.conditions, statements, nowMs), turn };
 }

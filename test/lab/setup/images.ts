@@ -34,7 +34,7 @@ export async function buildImages(folder: string): Promise<void> {
   }
 
   const npm = await npmAccess(dirname(folder));
-  for (const target of ["operator", "package-agent"]) {
+  for (const target of ["operator", "package-agent", "network-agent"]) {
     const context = dirname(containerfile);
     await build(
       target,
