@@ -26,7 +26,13 @@ const bundles = await Promise.all([
     chunkNames: "chunks/[name]-[hash]",
   }),
   build({ ...common, entryPoints: { "boot-agent": "src/boot/agent/main.ts" } }),
-  build({ ...common, entryPoints: { "network-agent": "src/network/agent/main.ts" } }),
+  // V8 keeps the source in memory, on every node.
+  build({
+    ...common,
+    entryPoints: { "network-agent": "src/network/agent/main.ts" },
+    minifyWhitespace: true,
+    legalComments: "none",
+  }),
   build({ ...common, entryPoints: { "package-agent": "src/packages/agent/main.ts" } }),
   build({
     bundle: true,

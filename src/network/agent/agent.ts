@@ -32,6 +32,7 @@ export class Agent {
   /** By enactment UID: its policy, at the generation that was last read. */
   readonly #policies = new Map<string, { generation: number; spec: PolicySpec }>();
   readonly #judged = new Set<string>();
+  #synced: Promise<unknown> | undefined;
   #repaired: string | undefined;
   #mayHaveOpenChange = true;
   #isReady = false;
@@ -87,7 +88,8 @@ export class Agent {
       this.#own.watchAfresh();
     }
     this.#mayHaveOpenChange = false;
-    await Promise.race([Promise.all([this.#own.enactments.synced, this.#own.states.synced]), untilAborted(signal)]);
+    const synced = [this.#own.enactments.synced, this.#own.states.synced];
+    await (this.#synced ??= Promise.race([Promise.all(synced), untilAborted(signal)]));
     signal.throwIfAborted();
     for (const enactment of this.#own.enactments.list()) await this.#closeStaleTurn(enactment, signal);
     const live = await host.read();

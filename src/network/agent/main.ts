@@ -1,8 +1,8 @@
-import { setFlagsFromString } from "node:v8";
+import "./engine.ts";
 import { pino } from "pino";
 import { KubeClient } from "../../kube/client.ts";
 import { systemClock as clock } from "../../kube/clock.ts";
-import { findConnection } from "../../kube/connection.ts";
+import { serviceAccountConnection } from "../../kube/connection.ts";
 import { describeError } from "../../kube/errors.ts";
 import { connectHostNetwork } from "../drivers/connect.ts";
 import { Agent } from "./agent.ts";
@@ -24,7 +24,7 @@ async function main(signal: AbortSignal): Promise<void> {
   });
   log.info({ node: settings.node }, "waiting for the host's lock");
   await lockHost(settings.hostRoot, signal);
-  const connection = await findConnection();
+  const connection = await serviceAccountConnection(settings.apiHost, settings.apiPort, settings.accountDir);
   const client = new KubeClient(connection, { connections: 2, deadlineMs: REQUEST_DEADLINE_MS });
   const host = connectHostNetwork(settings);
   const counters = new Counters();
@@ -32,11 +32,6 @@ async function main(signal: AbortSignal): Promise<void> {
   log.info("started");
   await new Agent({ settings, connection, client, clock, log, host, counters }).run(signal);
 }
-
-// There is one of these on every node, and it mostly sleeps.
-setFlagsFromString("--optimize-for-size");
-// Optimising the HTTP parser would take more memory than all the rest, and never give it back.
-setFlagsFromString("--liftoff-only");
 
 const stop = new AbortController();
 for (const name of ["SIGTERM", "SIGINT"]) process.once(name, () => stop.abort());

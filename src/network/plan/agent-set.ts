@@ -14,6 +14,8 @@ export function agentDaemonSet(nmstate: Stored<NMState>, settings: NetworkSettin
   const { name, uid } = nmstate.metadata;
   const variables = {
     ...settings.agentEnv,
+    // Every thread would keep a heap of its own.
+    MALLOC_ARENA_MAX: "1",
     LOG_LEVEL: logLevel ?? "info",
     METRICS_BIND_ADDRESS: metricsConfiguration?.bindAddress ?? DEFAULT_METRICS_ADDRESS,
     PROBE_DNS_HOST: probeConfiguration?.dns?.host || DEFAULT_DNS_HOST,
