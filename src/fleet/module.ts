@@ -1,6 +1,7 @@
 import type { Labels } from "../kube/api/selectors.ts";
 import type { Module, ModuleContext } from "../kube/module.ts";
 import { POLICIES, POLICY_NAME } from "./api/policy.ts";
+import { sparkDriverMark } from "./api/spark-driver.ts";
 import { RETIREMENT_POLICY } from "./api/retirement.ts";
 import { BASE_RULES } from "./api/rights.ts";
 import type { Claims } from "./control/duty.ts";
@@ -25,9 +26,7 @@ export function startFleet(context: ModuleContext, options: Omit<FleetOptions, "
   const supervisor = new Supervisor(context, { ...options, claims: ledger?.claims });
   // Read from the caches, not set by the duty: after a restart, no drain may run before this is in force.
   const waitsForDrivers = () => supervisor.policies.get(POLICY_NAME)?.spec?.spark?.enabled && supervisor.served.spark;
-  const reconsider = ledger?.protectPods((labels) =>
-    labels["spark-role"] === "driver" && waitsForDrivers() ? "spark-role=driver" : undefined,
-  );
+  const reconsider = ledger?.protectPods((labels) => (waitsForDrivers() ? sparkDriverMark(labels) : undefined));
   if (!reconsider) return;
   supervisor.policies.onChange((_name, before, after) => {
     if (before?.spec?.spark?.enabled !== after?.spec?.spark?.enabled) reconsider();

@@ -1,9 +1,9 @@
-import { isActive } from "../../maintenance/plan/claims.ts";
+import { isActive, madeBy } from "../../maintenance/plan/claims.ts";
 import { whoAmI } from "../../operator/preflight.ts";
 import { withClient } from "../connect.ts";
 import type { Globals } from "../globals.ts";
 import { print } from "../terminal.ts";
-import { createClaim, madeBy, readClaims, requireNodes, requireReason, startClaim, within } from "./holder.ts";
+import { createClaim, readClaims, requireNodes, requireReason, startClaim, within } from "./holder.ts";
 
 export type HoldFlags = { reason: string; drain?: boolean; override?: boolean; wait: boolean; timeout?: number };
 

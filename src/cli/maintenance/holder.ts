@@ -12,18 +12,11 @@ import {
   readyCondition,
   type StoredClaim,
 } from "../../maintenance/api/claim.ts";
-import { GROUP } from "../../maintenance/api/group.ts";
-import { isActive } from "../../maintenance/plan/claims.ts";
+import { COMMAND_LABEL, isActive } from "../../maintenance/plan/claims.ts";
 import { didYouMean } from "../../kube/api/suggest.ts";
 import { printNote, printWarning } from "../terminal.ts";
 
-/** Which of our commands made a claim. */
-export const COMMAND_LABEL = `${GROUP}/command`;
-
 const QUIET_OPERATOR_MS = 5000;
-
-export const madeBy = (claim: StoredClaim, command: string): boolean =>
-  claim.metadata.labels?.[COMMAND_LABEL] === command;
 
 /** A timeout of zero is none, as in kubectl. */
 export const within = (timeoutMs: number | undefined, ...signals: AbortSignal[]): AbortSignal => {

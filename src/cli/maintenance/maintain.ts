@@ -8,6 +8,7 @@ import type { KubeClient } from "../../kube/client.ts";
 import { describeError } from "../../kube/errors.ts";
 import { CLAIMS, type ClaimSpec, claimFaults, readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
 import { GROUP } from "../../maintenance/api/group.ts";
+import { madeBy } from "../../maintenance/plan/claims.ts";
 import { whoAmI } from "../../operator/preflight.ts";
 import { which } from "../../sandbox/child.ts";
 import { withClient } from "../connect.ts";
@@ -19,7 +20,6 @@ import {
   createClaim,
   follow,
   goDuration,
-  madeBy,
   readClaims,
   requireNodes,
   requireReason,

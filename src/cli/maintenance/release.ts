@@ -2,19 +2,16 @@ import { NODES } from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { ignoring } from "../../kube/errors.ts";
 import { CLAIMS, readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
-import { isFinished, isMember, isOver, wasStarted } from "../../maintenance/plan/claims.ts";
+import { isFinished, isHold, isMember, isOver, wasStarted } from "../../maintenance/plan/claims.ts";
 import { whoAmI } from "../../operator/preflight.ts";
 import { withClient } from "../connect.ts";
 import type { Globals } from "../globals.ts";
 import { print } from "../terminal.ts";
-import { follow, madeBy, readClaims, requireNodes, within } from "./holder.ts";
+import { follow, readClaims, requireNodes, within } from "./holder.ts";
 
 export type ReleaseFlags = { all?: boolean; claim?: string; skipGates?: boolean; wait: boolean; timeout?: number };
 
 const ANSWER_MS = 30_000;
-
-const isHold = (claim: StoredClaim): boolean =>
-  madeBy(claim, "hold") || (claim.spec.impact === "Cordon" && !claim.spec.adoptCordon);
 
 const title = ({ metadata, spec }: StoredClaim): string => `${metadata.name} (${spec.requester}: ${spec.reason})`;
 

@@ -10,9 +10,17 @@ import { manifestChecker } from "./check.ts";
 
 const COLOURS = { error: "red", warning: "yellow", note: "dim" } as const;
 
-type Finding = FileFault & { severity: keyof typeof COLOURS };
+export type Finding = FileFault & { severity: keyof typeof COLOURS };
 
-export async function validateFiles(flags: Globals & { filename: string[]; recursive?: boolean }): Promise<void> {
+export type FileFlags = { filename: string[]; recursive?: boolean };
+
+export function formatFinding(finding: Finding, stream?: NodeJS.WriteStream): string {
+  const label = paint(COLOURS[finding.severity], `${finding.severity}:`, stream);
+  return `${safeLine(formatPlace(finding))}: ${label} ${safeLine(formatFault(finding))}\n`;
+}
+
+/** The objects of Slipway's kinds, and all that can be said of the files without a cluster. */
+export async function checkFiles(flags: FileFlags): Promise<{ ours: Manifest[]; findings: Finding[] }> {
   const { manifests, faults, warnings } = await readManifests([...new Set(flags.filename)], flags);
   if (manifests.length + faults.length === 0) throw new Error(`no objects in ${flags.filename.join(", ")}`);
 
@@ -32,7 +40,11 @@ export async function validateFiles(flags: Globals & { filename: string[]; recur
     }),
     ...repeats(ours),
   ].toSorted((a, b) => a.file.localeCompare(b.file, "en") || (a.line ?? 0) - (b.line ?? 0));
+  return { ours, findings };
+}
 
+export async function validateFiles(flags: Globals & FileFlags): Promise<void> {
+  const { ours, findings } = await checkFiles(flags);
   const count = (severity: Finding["severity"]) => findings.filter((finding) => finding.severity === severity).length;
   const [errors, checked, skipped] = [count("error"), ours.length, count("note")];
   if (errors > 0) process.exitCode = 1;
@@ -42,15 +54,12 @@ export async function validateFiles(flags: Globals & { filename: string[]; recur
     });
     return printData(flags.output, { valid: errors === 0, checked, skipped, findings: rows });
   }
-  for (const finding of findings) {
-    const label = paint(COLOURS[finding.severity], `${finding.severity}:`);
-    process.stdout.write(`${safeLine(formatPlace(finding))}: ${label} ${safeLine(formatFault(finding))}\n`);
-  }
+  for (const finding of findings) process.stdout.write(formatFinding(finding));
   const totals = `${counted(errors, "error")}, ${counted(count("warning"), "warning")}`;
   print(`${counted(checked, "object")} checked${skipped > 0 ? `, ${skipped} skipped` : ""}: ${totals}`);
 }
 
-function placed(
+export function placed(
   manifest: Manifest,
   severity: Finding["severity"],
   faults: readonly Omit<FileFault, "file">[],

@@ -76,6 +76,14 @@ export function windowState(windows: readonly Window[], nowMs: number): WindowSt
     : { open: false, changesAtMs: Math.min(...spans.map((span) => span.opensAtMs)) };
 }
 
-function openingAfter({ schedule, timeZone }: Window, afterMs: number): number {
-  return new Cron(schedule, { timezone: timeZone }).nextRun(new Date(afterMs))?.getTime() ?? Infinity;
+// Working an opening out takes milliseconds, and the answer holds until it comes.
+const lastOpenings = new WeakMap<Window, { afterMs: number; opensAtMs: number }>();
+
+function openingAfter(window: Window, afterMs: number): number {
+  const last = lastOpenings.get(window);
+  if (last && last.afterMs <= afterMs && afterMs < last.opensAtMs) return last.opensAtMs;
+  const { schedule, timeZone } = window;
+  const opensAtMs = new Cron(schedule, { timezone: timeZone }).nextRun(new Date(afterMs))?.getTime() ?? Infinity;
+  lastOpenings.set(window, { afterMs, opensAtMs });
+  return opensAtMs;
 }

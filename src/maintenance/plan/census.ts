@@ -31,11 +31,11 @@ export class Census {
   /** How many nodes hold a slot in some budget. */
   slotCount: number;
   /** The next moment at which time alone may change an answer. */
-  readonly changesAtMs: number;
-  readonly #entries: ReadonlyMap<string, Entry>;
+  changesAtMs: number;
+  readonly #entries: Map<string, Entry>;
   readonly #taken: Set<string>;
 
-  private constructor(tallies: readonly Tally[], entries: ReadonlyMap<string, Entry>, changesAtMs: number) {
+  private constructor(tallies: readonly Tally[], entries: Map<string, Entry>, changesAtMs: number) {
     this.tallies = tallies;
     this.changesAtMs = changesAtMs;
     this.slotCount = 0;
@@ -50,31 +50,45 @@ export class Census {
         const times = starts.find((entry) => entry.budget === budget.name)?.times ?? [];
         return new Tally(budget, times.map(Date.parse), nowMs);
       });
-    const entries = new Map<string, Entry>();
-    let changesAtMs = Math.min(...tallies.map((tally) => tally.window.changesAtMs));
-    let slotCount = 0;
-
-    const enter = (name: string, labels: Labels, standing: Standing, cause: string | undefined) => {
-      const places: Entry["places"][number][] = [];
-      for (const [index, tally] of tallies.entries()) {
-        if (!selects(tally.budget, labels)) continue;
-        const domain = domainOf(tally.budget, labels);
-        tally.count(domain, standing);
-        places.push({ tally: index, domain });
-      }
-      if (places.length === 0) return;
-      entries.set(name, { name, standing, cause, places });
-      if (standing === "held") slotCount++;
-    };
-    for (const [name, labels] of held) if (labels) enter(name, labels, "held", "being removed");
+    const census = new Census(tallies, new Map(), Math.min(...tallies.map((tally) => tally.window.changesAtMs)));
+    for (const [name, labels] of held) if (labels) census.#enter(name, labels, "held", "being removed");
     for (const node of nodes) {
       if (held.get(node.name) || isUncounted(node)) continue;
-      const cause = held.has(node.name) ? "claimed" : absenceOf(node);
-      const standing = held.has(node.name) ? "held" : standingOf(node, cause, nowMs);
-      if (standing === "down") changesAtMs = Math.min(changesAtMs, brokenAtMs(node));
-      enter(node.name, node.labels, standing, cause);
+      if (held.has(node.name)) census.#enter(node.name, node.labels, "held", "claimed");
+      else census.add(node, nowMs);
     }
-    return Object.assign(new Census(tallies, entries, changesAtMs), { slotCount });
+    return census;
+  }
+
+  /** Counts a node that holds no slot. Like `remove`, it spoils the copies that were made before. */
+  add(node: NodeView, nowMs: number): void {
+    const cause = absenceOf(node);
+    const standing = standingOf(node, cause, nowMs);
+    if (standing === "down") this.changesAtMs = Math.min(this.changesAtMs, brokenAtMs(node));
+    this.#enter(node.name, node.labels, standing, cause);
+  }
+
+  /** Stops counting a node, which frees its slot. A preview does this rather than count the fleet again. */
+  remove(name: string): void {
+    const entry = this.entry(name);
+    if (!entry) return;
+    for (const { tally, domain } of entry.places) this.tallies[tally]?.count(domain, entry.standing, -1);
+    if (entry.standing === "held") this.slotCount--;
+    this.#entries.delete(name);
+    this.#taken.delete(name);
+  }
+
+  #enter(name: string, labels: Labels, standing: Standing, cause: string | undefined): void {
+    const places: Entry["places"][number][] = [];
+    for (const [index, tally] of this.tallies.entries()) {
+      if (!selects(tally.budget, labels)) continue;
+      const domain = domainOf(tally.budget, labels);
+      tally.count(domain, standing);
+      places.push({ tally: index, domain });
+    }
+    if (places.length === 0) return;
+    this.#entries.set(name, { name, standing, cause, places });
+    if (standing === "held") this.slotCount++;
   }
 
   copy(): Census {

@@ -2,6 +2,7 @@ import { finding, stampConditions } from "../../kube/api/conditions.ts";
 import { timestamp } from "../../kube/api/objects.ts";
 import { compareText } from "../../kube/api/order.ts";
 import { type Blocker, type ClaimPhase, type ClaimStatus, readyCondition, type StoredClaim } from "../api/claim.ts";
+import { GROUP } from "../api/group.ts";
 
 /** Why something is not so yet. Messages hold nothing that changes often: each change is a write. */
 export type Why = { readonly reason: string; readonly message: string };
@@ -12,6 +13,9 @@ export type Report = Why & {
   readonly blockers?: readonly Omit<Blocker, "since">[];
   readonly healthySince?: string | undefined;
 };
+
+/** Which of our commands made a claim. */
+export const COMMAND_LABEL = `${GROUP}/command`;
 
 const MAX_BLOCKERS = 10;
 
@@ -26,6 +30,13 @@ export const wasStarted = ({ spec, status }: StoredClaim): boolean =>
 
 export const isCancelled = (claim: StoredClaim): boolean =>
   isDeleted(claim) && !wasStarted(claim) && !isFinished(claim);
+
+export const madeBy = (claim: StoredClaim, command: string): boolean =>
+  claim.metadata.labels?.[COMMAND_LABEL] === command;
+
+/** It does no work, and lasts until a person ends it. */
+export const isHold = (claim: StoredClaim): boolean =>
+  madeBy(claim, "hold") || (claim.spec.impact === "Cordon" && !claim.spec.adoptCordon);
 
 /** Its holder wants nothing more of the node. */
 export const isOver = (claim: StoredClaim): boolean => isFinished(claim) || isCancelled(claim);

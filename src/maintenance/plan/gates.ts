@@ -21,6 +21,10 @@ export type GateInput = {
   readonly nowMs: number;
 };
 
+/** How long a node under these budgets must stay healthy, in milliseconds. */
+export const soakOf = (budgets: readonly Budget[]): number =>
+  Math.max(0, ...budgets.map(({ spec }) => durationMs(spec.healthGates?.soak)));
+
 /** Why the node may not return to service yet. */
 export function checkGates(input: GateInput): { report: Report; wakeAtMs: number } | undefined {
   const { node, healthySince, nowMs } = input;
@@ -28,7 +32,7 @@ export function checkGates(input: GateInput): { report: Report; wakeAtMs: number
   const failure = firstFailure(budgets, input);
   if (failure) return { report: { phase: "Verifying", ...failure }, wakeAtMs: Infinity };
 
-  const soakMs = Math.max(0, ...budgets.map(({ spec }) => durationMs(spec.healthGates?.soak)));
+  const soakMs = soakOf(budgets);
   if (soakMs === 0) return undefined;
   // A node that flapped while no operator was watching starts its soak again.
   const gated = [

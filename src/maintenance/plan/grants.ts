@@ -3,7 +3,7 @@ import type { NodeView } from "../../kube/api/node-view.ts";
 import { timestamp } from "../../kube/api/objects.ts";
 import { compareText } from "../../kube/api/order.ts";
 import type { Labels } from "../../kube/api/selectors.ts";
-import { claimFaults, type GrantBasis, readyCondition, type StoredClaim } from "../api/claim.ts";
+import { type ClaimSpec, claimFaults, type GrantBasis, readyCondition, type StoredClaim } from "../api/claim.ts";
 import { type Book, MAX_SLOTS, type Slot } from "../api/ledger.ts";
 import type { Budget } from "./budgets.ts";
 import { Census, type Entry } from "./census.ts";
@@ -52,13 +52,7 @@ export function planGrants(fleet: Fleet): GrantPlan {
   const census = takeCensus(fleet, granted, grants);
   const soaking = new Set(granted.filter(isSoaking).map((claim) => claim.spec.nodeName));
 
-  const refusalOf = (claim: StoredClaim, entry: Entry | undefined): Refusal | undefined => {
-    const { override, impact, nodeName } = claim.spec;
-    if (override) return undefined;
-    // A hold does no work, and the node must not slip back into service ahead of it.
-    if (soaking.has(nodeName) && impact !== "Cordon") return SOAKING;
-    return entry && slotRefusal(census, entry);
-  };
+  const refusalOf = ({ spec }: StoredClaim) => claimRefusal(census, spec, soaking.has(spec.nodeName));
 
   const refusals = new Map<string, Refusal>();
   const refused: StoredClaim[] = [];
@@ -71,7 +65,7 @@ export function planGrants(fleet: Fleet): GrantPlan {
     if (invalid) refusals.set(claim.metadata.uid, invalid);
     if (invalid || !node || (claim.status?.nodeUID ?? node.uid) !== node.uid) continue;
     const entry = census.entry(node.name);
-    const refusal = refusalOf(claim, entry);
+    const refusal = refusalOf(claim);
     if (refusal) {
       refusals.set(claim.metadata.uid, refusal);
       refused.push(claim);
@@ -84,7 +78,7 @@ export function planGrants(fleet: Fleet): GrantPlan {
   }
   // Asked again once all slots are taken, so that the next plan gives the same reasons and nothing is rewritten.
   for (const claim of refused.slice(0, overtaken)) {
-    const refusal = refusalOf(claim, census.entry(claim.spec.nodeName));
+    const refusal = refusalOf(claim);
     if (refusal) refusals.set(claim.metadata.uid, refusal);
   }
 
@@ -92,16 +86,35 @@ export function planGrants(fleet: Fleet): GrantPlan {
   return { book: writeBook(fleet.book, census, granted, grants), grants, refusals, census, changesAtMs };
 }
 
+/** Why the claim cannot be granted now. */
+export function claimRefusal(
+  census: Census,
+  { override, impact, nodeName }: Pick<ClaimSpec, "override" | "impact" | "nodeName">,
+  isSoaking: boolean,
+): Refusal | undefined {
+  if (override) return undefined;
+  // A hold does no work, and the node must not slip back into service ahead of it.
+  if (isSoaking && impact !== "Cordon") return SOAKING;
+  const entry = census.entry(nodeName);
+  return entry && slotRefusal(census, entry);
+}
+
+/** Gives the node a slot in `census`, if it needs one, or says why not. */
+export function reserve(census: Census, nodeName: string): Refusal | undefined {
+  const entry = census.entry(nodeName);
+  if (!entry || entry.standing === "held") return undefined;
+  const refusal = slotRefusal(census, entry);
+  if (!refusal) census.take(entry);
+  return refusal;
+}
+
 /** The first `limit` of the nodes that would hold a slot if each were claimed now, after the claims of `plan`. */
-export function forecastGrants(plan: GrantPlan, nodeNames: readonly string[], limit: number): string[] {
+export function forecastGrants(plan: Pick<GrantPlan, "census">, nodeNames: readonly string[], limit: number): string[] {
   const census = plan.census.copy();
   const grantable: string[] = [];
   for (const name of nodeNames) {
     if (grantable.length >= limit) break;
-    const entry = census.entry(name);
-    if (entry && entry.standing !== "held" && slotRefusal(census, entry)) continue;
-    if (entry) census.take(entry);
-    grantable.push(name);
+    if (!reserve(census, name)) grantable.push(name);
   }
   return grantable;
 }
@@ -151,7 +164,7 @@ function slotRefusal(census: Census, entry: Entry): Refusal | undefined {
 const isSoaking = (claim: StoredClaim): boolean =>
   claim.status?.phase === "Verifying" && readyCondition(claim)?.reason === "Soaking";
 
-function invalidity(claim: StoredClaim): Refusal | undefined {
+export function invalidity(claim: StoredClaim): Refusal | undefined {
   const faults = claimFaults(claim);
   if (faults.length === 0) return undefined;
   return {

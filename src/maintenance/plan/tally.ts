@@ -19,29 +19,43 @@ type Counts = { nodes: number; out: number; held: number };
 
 const noCounts = (): Counts => ({ nodes: 0, out: 0, held: 0 });
 
+function recentStarts({ spec: { maxStarts } }: Budget, startsMs: readonly number[], nowMs: number): number[] {
+  if (!maxStarts) return [];
+  const sinceMs = nowMs - durationMs(maxStarts.period);
+  return startsMs.filter((atMs) => atMs > sinceMs).slice(-maxStarts.count);
+}
+
 /** One budget's count of its nodes, and its answer to each request for a slot. */
 export class Tally {
   readonly budget: Budget;
-  readonly window: WindowState;
+  window: WindowState;
   readonly total = noCounts();
   /** The starts within the period, oldest first. */
-  readonly startsMs: number[];
+  startsMs: number[];
   readonly #domains = new Map<string, Counts>();
   readonly #openDomains = { out: 0, held: 0 };
-  readonly #nowMs: number;
+  #original: Tally | undefined;
+  #nowMs: number;
 
   constructor(budget: Budget, startsMs: readonly number[], nowMs: number, window?: WindowState) {
-    const { windows = [], maxStarts } = budget.spec;
     this.budget = budget;
-    this.window = window ?? windowState(windows, nowMs);
-    this.startsMs = maxStarts
-      ? startsMs.filter((atMs) => atMs + durationMs(maxStarts.period) > nowMs).slice(-maxStarts.count)
-      : [];
+    this.window = window ?? windowState(budget.spec.windows ?? [], nowMs);
+    this.startsMs = recentStarts(budget, startsMs, nowMs);
+    this.#nowMs = nowMs;
+  }
+
+  advanceTo(nowMs: number): void {
+    if (nowMs >= this.window.changesAtMs) this.window = windowState(this.budget.spec.windows ?? [], nowMs);
+    this.startsMs = recentStarts(this.budget, this.startsMs, nowMs);
     this.#nowMs = nowMs;
   }
 
   get limit(): number {
     return resolveLimit(this.budget.spec.maxUnavailable, this.total.nodes);
+  }
+
+  limitIn(domain: string): number {
+    return resolveLimit(this.budget.spec.topology?.maxUnavailable, this.#countsOf(domain).nodes);
   }
 
   /** When `maxStarts` will allow another start, if it does not now. */
@@ -51,19 +65,21 @@ export class Tally {
     return oldestMs === undefined ? undefined : oldestMs + durationMs(maxStarts?.period);
   }
 
+  /** It holds only the domains that it changes, so this tally must not change while the copy is in use. */
   copy(): Tally {
     const copy = new Tally(this.budget, this.startsMs, this.#nowMs, this.window);
     Object.assign(copy.total, this.total);
     Object.assign(copy.#openDomains, this.#openDomains);
-    for (const [domain, counts] of this.#domains) copy.#domains.set(domain, { ...counts });
+    copy.#original = this;
     return copy;
   }
 
-  count(domain: string, standing: Standing): void {
-    this.total.nodes++;
-    this.#domain(domain).nodes++;
-    if (standing !== "serving") this.#raise(domain, "out");
-    if (standing === "held") this.#raise(domain, "held");
+  /** With a `step` of -1, undoes itself. */
+  count(domain: string, standing: Standing, step: 1 | -1 = 1): void {
+    this.total.nodes += step;
+    this.#domain(domain).nodes += step;
+    if (standing !== "serving") this.#raise(domain, "out", step);
+    if (standing === "held") this.#raise(domain, "held", step);
   }
 
   /** Gives a slot to a node that is already counted. */
@@ -85,7 +101,7 @@ export class Tally {
   generalRefusal(): Refusal | undefined {
     const closed = this.#closure();
     if (closed) return closed;
-    const withRoom = [...this.#domains].filter(([, { nodes, out }]) => out < nodes).map(([domain]) => domain);
+    const withRoom = this.#domainNames().filter((domain) => this.#countsOf(domain).out < this.#countsOf(domain).nodes);
     const refusals = (withRoom.length > 0 ? withRoom : [""]).map((domain) => this.#fullness(domain, "serving"));
     return refusals.includes(undefined) ? this.#pace() : refusals[0];
   }
@@ -107,8 +123,8 @@ export class Tally {
     }
     const { topology } = this.budget.spec;
     if (!topology) return undefined;
-    const counts = this.#domains.get(domain) ?? noCounts();
-    const domainLimit = resolveLimit(topology.maxUnavailable, counts.nodes);
+    const counts = this.#countsOf(domain);
+    const domainLimit = this.limitIn(domain);
     if (counts[measure] - itself >= domainLimit) {
       const where = domain === "" ? `among the nodes without ${topology.key}` : `in ${topology.key}=${domain}`;
       return this.#why("DomainFull", `is at its limit of ${domainLimit} unavailable ${where}`);
@@ -129,14 +145,24 @@ export class Tally {
     return { budget: this.budget.name, reason, message: `MaintenanceBudget ${this.budget.name} ${predicate}` };
   }
 
-  #raise(domain: string, measure: "out" | "held"): void {
-    this.total[measure]++;
-    if (this.#domain(domain)[measure]++ === 0) this.#openDomains[measure]++;
+  #raise(domain: string, measure: "out" | "held", step: 1 | -1 = 1): void {
+    const counts = this.#domain(domain);
+    this.total[measure] += step;
+    this.#openDomains[measure] += Math.sign(counts[measure] + step) - Math.sign(counts[measure]);
+    counts[measure] += step;
   }
 
   #domain(domain: string): Counts {
-    const counts = this.#domains.get(domain) ?? noCounts();
+    const counts = this.#domains.get(domain) ?? { ...this.#countsOf(domain) };
     this.#domains.set(domain, counts);
     return counts;
+  }
+
+  #countsOf(domain: string): Counts {
+    return this.#domains.get(domain) ?? (this.#original ? this.#original.#countsOf(domain) : noCounts());
+  }
+
+  #domainNames(): string[] {
+    return this.#original ? this.#original.#domainNames() : [...this.#domains.keys()];
   }
 }

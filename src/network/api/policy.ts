@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { CustomKind } from "../../kube/api/custom-kind.ts";
+import { isSameJson } from "../../kube/api/equal.ts";
+import type { Fault } from "../../kube/api/faults.ts";
 import { timeSchema } from "../../kube/api/fields.ts";
 import type { KubeObject, Stored } from "../../kube/api/objects.ts";
 import { generationSchema, leadingColumn, networkConditionsSchema } from "./fields.ts";
@@ -23,6 +25,14 @@ export type PolicyStatus = z.infer<typeof statusSchema>;
 export type Policy = KubeObject & { spec?: PolicySpec; status?: PolicyStatus };
 export type StoredPolicy = Stored<Policy>;
 
+const CAPTURE_FROZEN = "invalid policy operation: capture field cannot be modified";
+
+/** The rule on edits that the API server enforces, for a preview, which asks no server. */
+export const policyUpdateFaults = (old: Policy, next: Policy): Fault[] =>
+  isSameJson(old.spec?.capture ?? {}, next.spec?.capture ?? {})
+    ? []
+    : [{ path: ["spec", "capture"], message: CAPTURE_FROZEN }];
+
 const captures = (object: string) =>
   `(has(${object}.spec) && has(${object}.spec.capture) && size(${object}.spec.capture) > 0)`;
 
@@ -44,7 +54,7 @@ export const POLICIES: CustomKind<Policy> = {
       },
       {
         rule: `${captures("self")} ? ${captures("oldSelf")} && self.spec.capture == oldSelf.spec.capture : !${captures("oldSelf")}`,
-        message: "invalid policy operation: capture field cannot be modified",
+        message: CAPTURE_FROZEN,
         fieldPath: ".spec.capture",
       },
     ],

@@ -7,7 +7,8 @@ const TYPES = ["Available", "Degraded", "Progressing", "Ignored"];
 const PROGRESSING = "ConfigurationProgressing";
 const MAX_LISTED_HOLDERS = 100;
 
-const isFinal = (phase: Phase | undefined) => phase === "configured" || phase === "failed" || phase === "aborted";
+export const isFinal = (phase: Phase | undefined) =>
+  phase === "configured" || phase === "failed" || phase === "aborted";
 
 /** The whole status of a policy. It equals the stored one if nothing has changed. */
 export function planPolicyStatus(rollout: Rollout, nowMs: number): PolicyStatus {

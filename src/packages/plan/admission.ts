@@ -11,24 +11,21 @@ export type Swap = { readonly out: string; readonly in: string; readonly order: 
 
 const STATUS_ORDER: readonly Status[] = ["in_progress", "waiting", "unknown", "blocked", "erroring"];
 
-const needsDrain = ({ tags }: Standing) => tags.includes("needsDrain");
+export const needsDrain = ({ tags }: Standing): boolean => tags.includes("needsDrain");
+
+// A node that was paused or disabled is simply waiting.
+const RANKS = new Map(STATUS_ORDER.map((status, rank) => [status, rank]));
+const rankOf = ({ status }: Standing) => RANKS.get(status) ?? STATUS_ORDER.indexOf("waiting");
+
+/** The order among nodes that are in service. */
+export const inTurn = (a: Standing, b: Standing): number =>
+  rankOf(a) - rankOf(b) || compareText(a.createdAt, b.createdAt) || compareText(a.name, b.name);
 
 /** Nodes that are out of service already come first, since they cost no more capacity. */
 function inQueueOrder(candidates: readonly Standing[], forecast: Forecast): Standing[] {
   return candidates
-    .map((node) => ({
-      node,
-      isOut: needsDrain(node) && forecast.isOut(node.name),
-      // A node that was paused or disabled is simply waiting.
-      rank: STATUS_ORDER.indexOf(STATUS_ORDER.includes(node.status) ? node.status : "waiting"),
-    }))
-    .toSorted(
-      (a, b) =>
-        Number(b.isOut) - Number(a.isOut) ||
-        a.rank - b.rank ||
-        compareText(a.node.createdAt, b.node.createdAt) ||
-        compareText(a.node.name, b.node.name),
-    )
+    .map((node) => ({ node, isOut: needsDrain(node) && forecast.isOut(node.name) }))
+    .toSorted((a, b) => Number(b.isOut) - Number(a.isOut) || inTurn(a.node, b.node))
     .map(({ node }) => node);
 }
 
@@ -49,7 +46,8 @@ export function pickBatch({ room, nodesWith }: Pace, forecast: Forecast): string
 }
 
 export function pickSwaps({ status, nodesWith }: Pace, forecast: Forecast): Swap[] {
-  const queued = nodesWith("queued");
+  // By name, so that which of them leave does not depend on the order in which their claims were answered.
+  const queued = nodesWith("queued").sort((a, b) => compareText(a.name, b.name));
   if (queued.length === 0 || status.batchState?.shouldStop) return [];
   const queue = inQueueOrder(nodesWith("candidate"), forecast);
   const { granted, nodes } = ableToStart(

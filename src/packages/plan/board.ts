@@ -27,6 +27,25 @@ export type Sources = {
 /** How the board asks for a pass. */
 export type Wakers = { node(name: string): void; rollout(name: string): void };
 
+const isFinished = ({ tally }: Tracker): boolean => tally.nodes.count("unsettled") === 0;
+
+export function factsOf(
+  tracker: Tracker,
+  status: Skyhook["status"],
+  configs: readonly PackageConfigView[],
+): RolloutFacts {
+  return {
+    rollout: tracker.rollout,
+    finishedEverywhere: isFinished(tracker),
+    liveConfigs: liveConfigsOf(tracker.rollout, configs),
+    inherited: { configUpdates: status?.configUpdates ?? {}, bootIds: status?.nodeBootIds ?? {} },
+  };
+}
+
+/** Being finished everywhere matters to other nodes only in these two cases. */
+export const isOutdated = ({ rollout, finishedEverywhere }: RolloutFacts, tracker: Tracker): boolean =>
+  (rollout.spec.sequencing === "all" || rollout.disabled) && finishedEverywhere !== isFinished(tracker);
+
 /**
  * Keeps every rollout's tally in step with the caches. A change to a node reassesses that node alone;
  * only a change to a Skyhook, a policy or a package's ConfigMap reassesses them all.
@@ -140,15 +159,9 @@ export class Board {
     });
   }
 
-  #isFinished(skyhook: string): boolean {
-    return this.#trackers.get(skyhook)?.tally.nodes.count("unsettled") === 0;
-  }
-
-  /** Being finished everywhere matters to other nodes only in these two cases. */
-  #isOutdated({ rollout, finishedEverywhere }: RolloutFacts): boolean {
-    return (
-      (rollout.spec.sequencing === "all" || rollout.disabled) && finishedEverywhere !== this.#isFinished(rollout.name)
-    );
+  #isOutdated(facts: RolloutFacts): boolean {
+    const tracker = this.#trackers.get(facts.rollout.name);
+    return tracker !== undefined && isOutdated(facts, tracker);
   }
 
   *#rebuild(): Generator<void> {
@@ -160,12 +173,9 @@ export class Board {
 
     // Whether a rollout is finished does not depend on the others, so a second round is always the last.
     do {
-      this.#facts = tracked.map(({ skyhook: { status }, tracker: { rollout } }) => ({
-        rollout,
-        finishedEverywhere: this.#isFinished(rollout.name),
-        liveConfigs: liveConfigsOf(rollout, this.#sources.packageConfigs(rollout.name)),
-        inherited: { configUpdates: status?.configUpdates ?? {}, bootIds: status?.nodeBootIds ?? {} },
-      }));
+      this.#facts = tracked.map(({ skyhook, tracker }) =>
+        factsOf(tracker, skyhook.status, this.#sources.packageConfigs(tracker.rollout.name)),
+      );
       for (const { name } of this.#sources.nodes()) {
         this.#assess(name);
         yield;

@@ -16,6 +16,7 @@ const NO_BUDGETS = { grantable: (names, limit) => names.slice(0, limit), isOut: 
 /** Carries the planners' decisions out in a `World`, in the reconcilers' order, through caches that may lag. */
 export class Driver {
   writes = 0;
+  forecast = NO_BUDGETS;
   /** Asked before each write: "refuse" drops it, "lose" carries it out but loses the answer, "crash" then restarts. */
   mishap = () => undefined;
 
@@ -203,7 +204,7 @@ export class Driver {
     }
     tracker.departures = 0;
     configUpdates.clear();
-    for (const node of tracker.admit(planPace(rollout, tally, stored()), stored(), NO_BUDGETS)) {
+    for (const node of tracker.admit(planPace(rollout, tally, stored()), stored(), this.forecast)) {
       board.reassess(node);
       this.due.node.add(node);
     }

@@ -37,6 +37,13 @@ export function repinnedPackages({ packages }: Rollout, stored: SkyhookStatus): 
     .map(({ name }) => name);
 }
 
+/** The part of the status that later batches are planned from. */
+export const paceStatus = (rollout: Rollout, paces: readonly Pace[]): SkyhookStatus => ({
+  observedGeneration: rollout.generation,
+  packageList: packageList(rollout),
+  compartmentStatuses: Object.fromEntries(paces.map((pace) => [pace.compartment.name, pace.status])),
+});
+
 export function planPace(rollout: Rollout, tally: Tally, stored: SkyhookStatus): Pace[] {
   const allComplete = isAllComplete(tally);
   const resets = rollout.resetsBatches && (allComplete || repinnedPackages(rollout, stored).length > 0);

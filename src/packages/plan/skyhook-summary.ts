@@ -1,7 +1,7 @@
 import { stampConditions } from "../../kube/api/conditions.ts";
 import type { Status } from "../api/node-state.ts";
 import type { SkyhookStatus } from "../api/skyhook-status.ts";
-import { packageList, repinnedPackages } from "./pace.ts";
+import { paceStatus, repinnedPackages } from "./pace.ts";
 import { gatesLaterRollouts, type RolloutFacts } from "./rollout.ts";
 import { type ConditionInput, skyhookFindings } from "./skyhook-conditions.ts";
 import { mirrorNodes } from "./status-mirrors.ts";
@@ -45,14 +45,12 @@ export function summarize(input: SummaryInput): SkyhookStatus {
   const { mirrors, shown } = mirrorNodes(nodes);
   return {
     status,
-    observedGeneration: rollout.generation,
+    ...paceStatus(rollout, paces),
     conditions: stampConditions(stored.conditions, skyhookFindings(input, status, shown), input.nowMs),
     completeNodes: `${nodes.count("complete")}/${nodes.count("selected")}`,
     nodesInProgress: nodes.count("status:in_progress") + nodes.count("status:erroring"),
-    packageList: packageList(rollout),
     nodeOrderOffset: (stored.nodeOrderOffset ?? 0) + input.departures || undefined,
     configUpdates: configUpdatesOf(input),
-    compartmentStatuses: Object.fromEntries(paces.map((pace) => [pace.compartment.name, pace.status])),
     ...mirrors,
   };
 }

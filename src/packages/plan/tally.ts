@@ -16,12 +16,12 @@ export class NodeSets {
     return this.with(tag).size;
   }
 
-  add(standing: Standing): void {
-    for (const tag of standing.tags) this.#sets.set(tag, (this.#sets.get(tag) ?? new Set()).add(standing));
+  add(standing: Standing, tags = standing.tags): void {
+    for (const tag of tags) if (!this.#sets.get(tag)?.add(standing)) this.#sets.set(tag, new Set([standing]));
   }
 
-  delete(standing: Standing): void {
-    for (const tag of standing.tags) this.#sets.get(tag)?.delete(standing);
+  delete(standing: Standing, tags = standing.tags): void {
+    for (const tag of tags) this.#sets.get(tag)?.delete(standing);
   }
 }
 
@@ -46,6 +46,8 @@ export const noCounts = ({ name, version }: { name: string; version: string }): 
   restarts: 0,
 });
 
+const groupKey = ({ matches }: Standing): string => (matches.length === 0 ? "" : JSON.stringify(matches));
+
 /** One rollout's nodes, counted as they change, so that summing it up costs the same in any fleet. */
 export class Tally {
   readonly nodes = new NodeSets();
@@ -58,7 +60,11 @@ export class Tally {
   }
 
   groups(): Group[] {
-    return Array.from(this.#groups.values(), (group) => ({ ...group, size: group.nodes.count("selected") }));
+    return Array.from(this.#groups.values(), ({ matches, nodes }) => ({
+      matches,
+      nodes,
+      size: nodes.count("selected"),
+    }));
   }
 
   packages(): PackageCounts[] {
@@ -76,10 +82,23 @@ export class Tally {
     return true;
   }
 
+  /**
+   * Like `set`, for a node whose compartments and entries stay as they are, and several times as fast. It changes the
+   * standing in place, which only a preview may do: the operator shares its standings.
+   */
+  amend(standing: Standing, { tags, status, admitted }: Pick<Standing, "tags" | "status" | "admitted">): void {
+    const lost = standing.tags.filter((tag) => !tags.includes(tag));
+    const gained = tags.filter((tag) => !standing.tags.includes(tag));
+    for (const sets of [this.nodes, this.#groups.get(groupKey(standing))?.nodes]) {
+      sets?.delete(standing, lost);
+      sets?.add(standing, gained);
+    }
+    Object.assign(standing, { tags, status, admitted });
+  }
+
   #count(standing: Standing, step: 1 | -1): void {
-    const groupKey = JSON.stringify(standing.matches);
-    const group = this.#groups.get(groupKey) ?? { matches: standing.matches, nodes: new NodeSets() };
-    this.#groups.set(groupKey, group);
+    const group = this.#groups.get(groupKey(standing)) ?? { matches: standing.matches, nodes: new NodeSets() };
+    this.#groups.set(groupKey(standing), group);
     for (const sets of [this.nodes, group.nodes]) sets[step > 0 ? "add" : "delete"](standing);
     if (!standing.tags.includes("selected")) return;
 
