@@ -19,14 +19,18 @@ import { networkCommand } from "./commands/network.ts";
 import { nodeCommand } from "./commands/node.ts";
 import { operatorCommand } from "./commands/operator.ts";
 import { packageCommand } from "./commands/package.ts";
+import { planCommand } from "./commands/plan.ts";
 import { releaseCommand } from "./commands/release.ts";
 import { reportCommand } from "./commands/report.ts";
 import { resetCommand } from "./commands/reset.ts";
 import { retireCommand } from "./commands/retire.ts";
+import { statusCommand } from "./commands/status.ts";
 import { switchCommands } from "./commands/switches.ts";
 import { updateStateCommand } from "./commands/update-state.ts";
 import { validateCommand } from "./commands/validate.ts";
 import { versionCommand } from "./commands/version.ts";
+import { waitCommand } from "./commands/wait.ts";
+import { whyCommand } from "./commands/why.ts";
 import { runProgram } from "./program.ts";
 
 await runProgram([
@@ -34,6 +38,10 @@ await runProgram([
   demoCommand(),
   validateCommand(),
   dashboardCommand(),
+  planCommand(),
+  statusCommand(),
+  whyCommand(),
+  waitCommand(),
   ...switchCommands(),
   resetCommand(),
   updateStateCommand(),

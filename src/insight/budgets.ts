@@ -1,8 +1,7 @@
 import { timestamp } from "../kube/api/objects.ts";
 import { compareText } from "../kube/api/order.ts";
 import { readyCondition, type StoredClaim } from "../maintenance/api/claim.ts";
-import { isActive, oldestFirst } from "../maintenance/plan/claims.ts";
-import { censusOf } from "./survey.ts";
+import { censusOf, queueOf } from "./survey.ts";
 import type { ClusterView } from "./view/view.ts";
 
 export type ClaimLine = {
@@ -58,10 +57,6 @@ const timeOf = (atMs = Infinity) => (Number.isFinite(atMs) ? timestamp(atMs) : u
 export function budgets(view: ClusterView, nowMs: number): BudgetSummary[] {
   const { census } = censusOf(view, nowMs);
   const absentees = census.absentees().sort((a, b) => compareText(a.name, b.name));
-  const waiting = view.claims
-    .list()
-    .filter((claim) => isActive(claim) && !claim.status?.grant)
-    .sort(oldestFirst);
   return census.tallies.map((tally, index) => {
     const { name, spec } = tally.budget;
     const placeOf = (node: string) => census.entry(node)?.places.find((place) => place.tally === index);
@@ -84,7 +79,7 @@ export function budgets(view: ClusterView, nowMs: number): BudgetSummary[] {
             .filter((claim) => claim.status?.grant)
             .map(claimLine),
         })),
-      queue: waiting.filter((claim) => placeOf(claim.spec.nodeName)).map(claimLine),
+      queue: queueOf(view, census, name).map(claimLine),
       window: spec.windows?.length
         ? { open: tally.window.open, changesAt: timeOf(tally.window.changesAtMs) }
         : undefined,

@@ -1,9 +1,13 @@
 import type { NodeView } from "../kube/api/node-view.ts";
 import { readyCondition, type StoredClaim } from "../maintenance/api/claim.ts";
 import { absenceOf } from "../maintenance/plan/absence.ts";
+import type { Phase } from "../network/plan/conditions.ts";
+import type { Member } from "../network/plan/rollout.ts";
+import { type PolicyView, standingWith } from "../network/plan/views.ts";
 import type { Standing } from "../packages/plan/standing.ts";
 import type { Tracker } from "../packages/plan/tracker.ts";
-import { trackersOf } from "./survey.ts";
+import { memberOf, networkPoliciesOf, trackersOf } from "./survey.ts";
+import type { HostView } from "./view/kinds.ts";
 import type { ClusterView } from "./view/view.ts";
 
 /**
@@ -41,6 +45,8 @@ export function nodeSummary(view: ClusterView, node: NodeView): NodeSummary {
   const found: NodeSummary[] = [
     ...trackersOf(view).flatMap((tracker) => underSkyhook(tracker, tracker.tally.get(node.name)) ?? []),
     ...view.claims.by("node", node.name).map(underClaim),
+    ...networkPoliciesOf(view).flatMap((policy) => underPolicy(policy, memberOf(view, policy, node)) ?? []),
+    ...view.hosts.by("node", node.name).flatMap((host) => underHost(host) ?? []),
     absence ? { state: node.ready ? "held" : "down", detail: absence } : { state: "ready", detail: "in service" },
   ];
   return found.reduce((best, each) =>
@@ -78,4 +84,28 @@ function underSkyhook({ rollout }: Tracker, standing: Standing | undefined): Nod
   if (obstacle) return about("blocked", obstacle);
   if (remarks.untolerated) return about("blocked", `does not tolerate ${remarks.untolerated}`);
   return about("waiting", rollout.halt ?? remarks.waiting ?? remarks.behind ?? "waits for its batch");
+}
+
+const NETWORK_STATES: Record<Phase, NodeState | undefined> = {
+  failed: "failed",
+  retrying: "failed",
+  aborted: "blocked",
+  applying: "working",
+  waiting: "waiting",
+  claiming: "waiting",
+  blocked: "waiting",
+  configured: undefined,
+};
+
+function underPolicy(policy: PolicyView, member: Member | undefined): NodeSummary | undefined {
+  if (!member) return undefined;
+  const { phase = "waiting", message = "its agent has not answered yet" } =
+    standingWith(policy, member.enactment) ?? {};
+  const state = NETWORK_STATES[phase];
+  return state && { state, detail: `${policy.name}: ${message}` };
+}
+
+function underHost({ isBound, name, error, wait }: HostView): NodeSummary | undefined {
+  if (isBound && error) return { state: "failed", detail: `host ${name}: ${error}` };
+  return isBound && wait ? { state: "waiting", detail: `host ${name}: ${wait.message}` } : undefined;
 }

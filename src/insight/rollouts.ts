@@ -1,9 +1,16 @@
 import { findCondition } from "../kube/api/conditions.ts";
 import { formatFault } from "../kube/api/faults.ts";
+import { readyCondition } from "../maintenance/api/claim.ts";
+import { leadingCondition } from "../network/api/fields.ts";
+import type { Phase } from "../network/plan/conditions.ts";
+import { isFinal, planPolicyStatus } from "../network/plan/policy-status.ts";
+import { type Rollout as NetworkRollout, slotsOf } from "../network/plan/rollout.ts";
+import { standingWith } from "../network/plan/views.ts";
+import type { SkyhookStatus } from "../packages/api/skyhook-status.ts";
 import { planPace } from "../packages/plan/pace.ts";
 import { isAllComplete } from "../packages/plan/tally.ts";
 import type { Tracker } from "../packages/plan/tracker.ts";
-import { trackersOf } from "./survey.ts";
+import { networkRollouts, trackersOf } from "./survey.ts";
 import type { ClusterView } from "./view/view.ts";
 
 /**
@@ -28,22 +35,36 @@ export type RolloutProgress = Counts & {
   readonly message: string;
 };
 
+type Verdict = [state: RolloutState, message?: string | undefined];
+
+/** The message of one of the Skyhook's conditions. */
+type Said = (type: string) => string | undefined;
+
 /** Counted from the nodes against the present spec, so an edit shows at once, whatever the stored status says. */
 export function rollouts(view: ClusterView): RolloutProgress[] {
-  return trackersOf(view).map((tracker) => skyhookProgress(view, tracker));
+  return [
+    ...trackersOf(view).map((tracker) => skyhookProgress(view, tracker)),
+    ...networkRollouts(view).map((rollout) => networkProgress(view, rollout)),
+  ];
 }
 
 function skyhookProgress(view: ClusterView, tracker: Tracker): RolloutProgress {
   const { name, uid } = tracker.rollout;
   const { nodes } = tracker.tally;
-  const [total, done, failed] = [nodes.count("selected"), nodes.count("complete"), nodes.count("erroring")];
-  const working = nodes.count("working") - nodes.count("queued");
+  const status = view.skyhooks.get(name)?.status;
+  const [done = 0, total = 0] = view.gaps.has("nodes")
+    ? (status?.completeNodes?.split("/").map(Number) ?? [])
+    : [nodes.count("complete"), nodes.count("selected")];
+  const failed = nodes.count("erroring");
+  const working = view.gaps.has("nodes")
+    ? (status?.nodesInProgress ?? 0)
+    : nodes.count("working") - nodes.count("queued");
   const counts = { total, done, working, failed, waiting: Math.max(0, total - done - working - failed) };
   const [state, message = ""] = skyhookState(view, tracker, counts);
   return { kind: "Skyhook", name, uid, state, message, ...counts };
 }
 
-function skyhookState(view: ClusterView, tracker: Tracker, counts: Counts): [RolloutState, (string | undefined)?] {
+function skyhookState(view: ClusterView, tracker: Tracker, counts: Counts): Verdict {
   const { rollout, tally } = tracker;
   const status = view.skyhooks.get(rollout.name)?.status ?? {};
   const said = (type: string) => findCondition(status.conditions, type)?.message;
@@ -56,15 +77,24 @@ function skyhookState(view: ClusterView, tracker: Tracker, counts: Counts): [Rol
   if (isAllComplete(tally) && findCondition(status.conditions, "Ready")?.status === "True")
     return ["complete", counts.total === 0 ? "It selects no node" : ""];
   if (rollout.halt) return ["paused", `To go on: slipway ${rollout.paused ? "resume" : "enable"} ${rollout.name}`];
+  if (view.gaps.has("nodes")) return storedState(status, said);
   return openState(tracker, counts, said, planPace(rollout, tally, status));
+}
+
+/** For a user who may read the Skyhook, and not the nodes. */
+function storedState({ status, conditions }: SkyhookStatus, said: Said): Verdict {
+  const stalled = findCondition(conditions, "Stalled");
+  if (stalled?.reason === "FailureThresholdReached" && status !== "in_progress") return ["stopped", stalled.message];
+  if (said("NodesErroring")) return ["failing", said("NodesErroring")];
+  return stalled || status === "blocked" ? ["blocked", stalled?.message] : ["progressing", said("NodesWaiting")];
 }
 
 function openState(
   { tally }: Tracker,
   { working, failed }: Counts,
-  said: (type: string) => string | undefined,
+  said: Said,
   paces: ReturnType<typeof planPace>,
-): [RolloutState, (string | undefined)?] {
+): Verdict {
   const going = paces.filter(({ status }) => status.completed < status.matched && !status.batchState?.shouldStop);
   if (going.length === 0 && working === 0 && !isAllComplete(tally)) return ["stopped", said("Stalled")];
   if (failed > 0) return ["failing", said("Stalled") ?? said("NodesErroring")];
@@ -81,4 +111,42 @@ function openState(
     ] as const
   ).find(([tag]) => tally.nodes.count(tag) > 0);
   return cause ? ["blocked", said(cause[1])] : ["waiting", said("NodesWaiting")];
+}
+
+function networkProgress(view: ClusterView, rollout: NetworkRollout): RolloutProgress {
+  const { policy, members } = rollout;
+  const phases = members.map(({ enactment }) => standingWith(policy, enactment)?.phase);
+  const count = (...wanted: Phase[]) => phases.filter((phase) => phase && wanted.includes(phase)).length;
+  const [total, done, working, failed] = [
+    members.length,
+    count("configured"),
+    count("applying"),
+    count("retrying", "failed"),
+  ];
+  const counts = { total, done, working, failed, waiting: total - done - working - failed };
+  const [state, message = ""] = networkState(view, rollout, counts);
+  return { kind: "NodeNetworkConfigurationPolicy", name: policy.name, uid: policy.uid, state, message, ...counts };
+}
+
+function networkState(view: ClusterView, rollout: NetworkRollout, counts: Counts): Verdict {
+  const { policy } = rollout;
+  if (policy.isDeleted) return ["deleting"];
+  if (policy.status?.observedGeneration !== policy.generation)
+    return ["pending", `The operator has not seen generation ${policy.generation} yet`];
+  const stored = leadingCondition(policy.status.conditions);
+  const isBlind = view.gaps.has("nodes") || view.gaps.has("enactments");
+  const { type, message } = (isBlind ? stored : leadingCondition(planPolicyStatus(rollout, 0).conditions)) ?? {};
+  if ((type === "Available" || type === "Ignored") && type === stored?.type)
+    return ["complete", counts.total === 0 || message?.includes("NotReady") ? message : ""];
+  return type === "Degraded" || counts.failed > 0 ? [failureOf(rollout, type), message] : openNetworkState(rollout);
+}
+
+function failureOf(rollout: NetworkRollout, type: string | undefined): RolloutState {
+  const goesOn = rollout.members.some(({ enactment }) => !isFinal(standingWith(rollout.policy, enactment)?.phase));
+  return type !== "Degraded" || (goesOn && !slotsOf(rollout).isStopped) ? "failing" : "stopped";
+}
+
+function openNetworkState({ claims }: NetworkRollout): Verdict {
+  const isHeldBack = claims.every(({ status }) => status?.phase === "Pending");
+  return claims[0] && isHeldBack ? ["waiting", readyCondition(claims[0])?.message] : ["progressing"];
 }

@@ -1,7 +1,14 @@
 import type { NodeView } from "../kube/api/node-view.ts";
+import { compareText } from "../kube/api/order.ts";
+import type { StoredClaim } from "../maintenance/api/claim.ts";
 import { LEDGER_NAME } from "../maintenance/api/ledger.ts";
+import type { Census } from "../maintenance/plan/census.ts";
+import { isActive, oldestFirst } from "../maintenance/plan/claims.ts";
 import { type GrantPlan, planGrants } from "../maintenance/plan/grants.ts";
 import { isNewNode } from "../maintenance/plan/pods.ts";
+import { enactmentName, POLICY_LABEL } from "../network/api/keys.ts";
+import { type Member, type Rollout, rolloutOf } from "../network/plan/rollout.ts";
+import { type PolicyView, viewPolicy } from "../network/plan/views.ts";
 import { Board } from "../packages/plan/board.ts";
 import { routeChanges, sourcesOf } from "../packages/plan/sources.ts";
 import type { Tracker } from "../packages/plan/tracker.ts";
@@ -50,3 +57,41 @@ export const censusOf = (view: ClusterView, nowMs: number): GrantPlan =>
     nowMs,
     view.claims.list().filter((claim) => claim.status?.grant),
   );
+
+/** The claims on the budget's nodes that wait for a grant, oldest first. */
+export function queueOf(view: ClusterView, census: Census, budget: string): StoredClaim[] {
+  const index = census.tallies.findIndex((tally) => tally.budget.name === budget);
+  const isCovered = ({ spec }: StoredClaim) => census.entry(spec.nodeName)?.places.some(({ tally }) => tally === index);
+  return view.claims
+    .list()
+    .filter((claim) => isActive(claim) && !claim.status?.grant && isCovered(claim))
+    .sort(oldestFirst);
+}
+
+export const networkPolicyOf = ({ metadata }: StoredClaim): string | undefined => metadata.labels?.[POLICY_LABEL];
+
+/** The policy's rollout, as far as these nodes go. */
+export function networkRollout(view: ClusterView, policy: PolicyView, nodes = view.nodes.list()): Rollout {
+  const enactments = nodes.flatMap(({ name }) => view.enactments.get(enactmentName(name, policy.name)) ?? []);
+  // A user who may not see the agents' pods can still tell from the enactments where they are.
+  const agentsOn = (node: string) =>
+    view.gaps.has("networkAgents")
+      ? view.enactments.by("node", node).map(() => ({ node, isReady: true }))
+      : view.networkAgents.by("node", node);
+  const { members } = rolloutOf(policy, { nodes, enactments, agentsOn, claims: [], requester: "" });
+  const claims = nodes.flatMap(({ name }) => view.claims.by("node", name));
+  return { policy, members, claims: claims.filter((claim) => networkPolicyOf(claim) === policy.name) };
+}
+
+/** Nothing, unless the policy selects the node and the node has an agent. */
+export const memberOf = (view: ClusterView, policy: PolicyView, node: NodeView): Member | undefined =>
+  networkRollout(view, policy, [node]).members[0];
+
+export const networkPoliciesOf = (view: ClusterView): PolicyView[] =>
+  view.networkPolicies
+    .list()
+    .map(viewPolicy)
+    .sort((a, b) => compareText(a.name, b.name));
+
+export const networkRollouts = (view: ClusterView): Rollout[] =>
+  networkPoliciesOf(view).map((policy) => networkRollout(view, policy));

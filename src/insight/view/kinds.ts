@@ -1,5 +1,8 @@
 import type { Pod } from "kubernetes-types/core/v1.js";
 import type { PodDisruptionBudget } from "kubernetes-types/policy/v1.js";
+import { AGENTS, type Agent } from "../../discovery/api/agent.ts";
+import { viewMachine } from "../../discovery/api/machine.ts";
+import { POLICIES as FLEET_POLICIES } from "../../fleet/api/policy.ts";
 import { viewNode } from "../../kube/api/node-view.ts";
 import {
   CONFIG_MAPS,
@@ -16,6 +19,15 @@ import { CLAIMS, type StoredClaim } from "../../maintenance/api/claim.ts";
 import { LEDGERS } from "../../maintenance/api/ledger.ts";
 import { viewBudget } from "../../maintenance/plan/budgets.ts";
 import { LIVE_PODS, viewPod as viewDrainedPod } from "../../maintenance/plan/pods.ts";
+import { nodeNamesOf } from "../../metal/api/binding.ts";
+import { waitOf } from "../../metal/api/facts.ts";
+import { HOSTS, type StoredHost } from "../../metal/api/host.ts";
+import { stateOf } from "../../metal/api/states.ts";
+import { ENACTMENTS } from "../../network/api/enactment.ts";
+import { AGENT_LABELS } from "../../network/api/keys.ts";
+import { NODE_STATES } from "../../network/api/node-state.ts";
+import { POLICIES } from "../../network/api/policy.ts";
+import { viewAgent, viewEnactment } from "../../network/plan/views.ts";
 import { DEPLOYMENT_POLICIES } from "../../packages/api/deployment-policy.ts";
 import { POD_KEYS, SKYHOOK_LABEL } from "../../packages/api/keys.ts";
 import { SKYHOOKS } from "../../packages/api/skyhook.ts";
@@ -56,6 +68,22 @@ const viewDisruptionBudget = ({ metadata, spec, status }: Stored<PodDisruptionBu
     (status !== undefined && status.desiredHealthy > 0 && status.currentHealthy >= status.desiredHealthy),
 });
 
+const viewHost = (host: StoredHost) => ({
+  namespace: host.metadata.namespace ?? "",
+  name: host.metadata.name,
+  /** Its Node or, until it has one, the name that it is likeliest to join under. */
+  node: host.status?.nodeName ?? nodeNamesOf(host, [host.metadata.namespace ?? ""])[0],
+  isBound: host.status?.nodeName !== undefined,
+  state: stateOf(host),
+  isOff: host.status?.poweredOn === false,
+  error: host.status?.errorMessage || undefined,
+  wait: waitOf(host),
+});
+
+const viewAgentRecord = (agent: Agent) => ({ ...viewMachine(agent), stateInfo: agent.status?.debugInfo?.stateInfo });
+
+export type MachineView = ReturnType<typeof viewAgentRecord>;
+export type HostView = ReturnType<typeof viewHost>;
 export type Workload = ReturnType<typeof viewWorkload>;
 export type DisruptionBudget = ReturnType<typeof viewDisruptionBudget>;
 
@@ -83,6 +111,31 @@ export const kindsIn = (namespace: string) => ({
     project: viewPackageConfig,
     indexes: { skyhook: (config) => config.skyhook },
   }),
+  networkPolicies: kind(POLICIES, { project: withoutManagedFields }),
+  enactments: kind(ENACTMENTS, {
+    project: (enactment) => ({
+      ...viewEnactment(enactment),
+      captured: enactment.status?.capturedStates,
+      changes: enactment.status?.changes,
+    }),
+    indexes: { node: (enactment) => enactment.node },
+  }),
+  networkAgents: kind(PODS, {
+    namespace,
+    labelSelector: Object.entries(AGENT_LABELS)
+      .map(([key, value]) => `${key}=${value}`)
+      .join(),
+    project: viewAgent,
+    indexes: { node: (agent) => agent.node },
+  }),
+  networkStates: kind(NODE_STATES, { project: ({ status }) => ({ state: status?.currentState }) }),
+  hosts: kind(HOSTS, { project: viewHost, indexes: { node: (host) => host.node } }),
+  /** Discovery's Agents. */
+  machines: kind(AGENTS, {
+    project: viewAgentRecord,
+    indexes: { node: (machine) => machine.hostname },
+  }),
+  fleetPolicies: kind(FLEET_POLICIES, { project: ({ spec }) => ({ waitsForSpark: spec?.spark?.enabled === true }) }),
   workloads: kind(PODS, {
     fieldSelector: `spec.nodeName!=,${LIVE_PODS}`,
     project: viewWorkload,
@@ -97,5 +150,8 @@ export const kindsIn = (namespace: string) => ({
 export type Kinds = ReturnType<typeof kindsIn>;
 export type KindName = keyof Kinds;
 
-/** Only a preview needs these, and a large cluster has a hundred thousand pods. */
-export const WORKLOAD_KINDS: readonly KindName[] = ["workloads", "disruptionBudgets"];
+/** Only a preview needs these, and in a large cluster the pods and states are far more than all the rest. */
+const BULKY: readonly KindName[] = ["workloads", "disruptionBudgets", "fleetPolicies", "networkStates"];
+
+/** What a view reads unless it is told otherwise. The caches of the others stay empty. */
+export const USUAL_KINDS = (Object.keys(kindsIn("")) as KindName[]).filter((name) => !BULKY.includes(name));

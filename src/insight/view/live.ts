@@ -4,7 +4,7 @@ import type { KubeClient } from "../../kube/client.ts";
 import { backoffMs, type Clock, sleep, systemClock, untilAborted } from "../../kube/clock.ts";
 import { describeError, hasCode } from "../../kube/errors.ts";
 import { Informer } from "../../kube/informer.ts";
-import { type KindName, WORKLOAD_KINDS } from "./kinds.ts";
+import { type KindName, USUAL_KINDS } from "./kinds.ts";
 import { readPlanSettings } from "./read.ts";
 import { type AnyKind, assemble, type ClusterView, eachKind, type Gap, gapOf } from "./view.ts";
 
@@ -23,6 +23,7 @@ export type LiveView = {
 
 export type LiveOptions = {
   readonly namespace: string;
+  readonly kinds?: readonly KindName[];
   /** Ends the watches. */
   readonly signal: AbortSignal;
   /** How often to ask again for a kind that is missing or forbidden. */
@@ -35,7 +36,7 @@ const WATCH_SECONDS = 20;
 
 /** Resolves once every kind has been listed, or found to be a gap. Throws if the cluster does not answer until then. */
 export async function watchView(client: KubeClient, options: LiveOptions): Promise<LiveView> {
-  const { namespace, gapRetryMs = 15_000, clock = systemClock } = options;
+  const { namespace, kinds = USUAL_KINDS, gapRetryMs = 15_000, clock = systemClock } = options;
   const settings = await readPlanSettings(client, namespace, options.signal);
   const failed = new AbortController();
   const signal = AbortSignal.any([options.signal, failed.signal]);
@@ -77,7 +78,7 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
       },
     });
     informer.onChange((key) => tell(key));
-    if (WORKLOAD_KINDS.includes(name)) return informer;
+    if (!kinds.includes(name)) return informer;
 
     firstAnswers.push(
       new Promise((resolve, reject) => {

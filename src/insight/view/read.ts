@@ -1,10 +1,11 @@
+import type { Deployment } from "kubernetes-types/apps/v1.js";
 import { DEPLOYMENTS, timestamp } from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { ignoring } from "../../kube/errors.ts";
 import { OPERATOR_NAME } from "../../operator/install.ts";
 import { deployedSettings } from "../../operator/settings.ts";
 import type { PlanSettings } from "../../packages/plan/pod-shapes.ts";
-import { type KindName, WORKLOAD_KINDS } from "./kinds.ts";
+import { type KindName, USUAL_KINDS } from "./kinds.ts";
 import { assemble, type ClusterView, eachKind, type Gap, gapOf, Shelf } from "./view.ts";
 
 /** Those of the operator in `namespace`, or the defaults if there is none that the user may see. */
@@ -14,21 +15,24 @@ export async function readPlanSettings(
   signal?: AbortSignal,
 ): Promise<PlanSettings> {
   const key = { namespace, name: OPERATOR_NAME };
-  const deployment = await client.find(DEPLOYMENTS, key, { signal }).catch(ignoring(403));
+  return planSettingsOf(await client.find(DEPLOYMENTS, key, { signal }).catch(ignoring(403)), namespace);
+}
+
+export function planSettingsOf(deployment: Deployment | undefined, namespace: string): PlanSettings {
   const { packages, runtimeRequiredTaint } = deployedSettings(deployment, namespace);
   return { ...packages, namespace, runtimeRequiredTaint, username: OPERATOR_NAME, startedAt: timestamp(0) };
 }
 
-/** Lists each kind once. Throws if the cluster does not answer. `workloads` adds every pod and PodDisruptionBudget. */
+/** Lists each kind once. Throws if the cluster does not answer. */
 export async function readView(
   client: KubeClient,
-  { namespace, workloads = false }: { namespace: string; workloads?: boolean },
+  { namespace, kinds = USUAL_KINDS }: { namespace: string; kinds?: readonly KindName[] },
 ): Promise<ClusterView> {
   const settings = await readPlanSettings(client, namespace);
   const gaps = new Map<KindName, Gap>();
   const reading = eachKind(settings).map(async ([name, kind]) => {
     const shelf = new Shelf(kind);
-    if (!workloads && WORKLOAD_KINDS.includes(name)) return [name, shelf] as const;
+    if (!kinds.includes(name)) return [name, shelf] as const;
     try {
       for await (const { items } of client.pages(kind.resource, kind)) for (const item of items) shelf.add(item);
     } catch (error) {

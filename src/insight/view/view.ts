@@ -41,6 +41,11 @@ export class Shelf extends Store<object, string> {
     this.#kind = kind;
   }
 
+  /** Takes in an object that is projected already. */
+  keep(key: string, view: object): void {
+    this.put(key, view, 0n);
+  }
+
   add(object: Stored<KubeObject>): void {
     this.put(keyOf(object.metadata), this.#kind.project(object), 0n);
   }
@@ -53,18 +58,28 @@ export function assemble(
   return { ...Object.fromEntries(caches), ...rest } as ClusterView;
 }
 
+export type Objects = Partial<Record<KindName, readonly Stored<KubeObject>[]>>;
+
 /** A view of these objects, as they would come from the API server. */
-export function viewOf(
-  settings: PlanSettings,
-  objects: Partial<Record<KindName, readonly Stored<KubeObject>[]>>,
-): ClusterView {
-  const caches = eachKind(settings).map(([name, kind]) => {
+export function viewOf(settings: PlanSettings, objects: Objects): ClusterView {
+  const empty = eachKind(settings).map(([name, kind]) => [name, new Shelf(kind)] as const);
+  return withObjects(assemble(empty, { settings, gaps: new Map() }), objects);
+}
+
+/** The view as it would be if these objects were stored too. Their kinds must be cluster-scoped, or empty so far. */
+export function withObjects(view: ClusterView, objects: Objects): ClusterView {
+  const caches = eachKind(view.settings).map(([name, kind]) => {
+    const before = view[name] as Cache<object, string>;
+    if (!objects[name]?.length) return [name, before] as const;
     const shelf = new Shelf(kind);
-    for (const object of objects[name] ?? []) shelf.add(object);
+    for (const old of before.list()) shelf.keep(nameOf(old), old);
+    for (const object of objects[name]) shelf.add(object);
     return [name, shelf] as const;
   });
-  return assemble(caches, { settings, gaps: new Map() });
+  return assemble(caches, { settings: view.settings, gaps: view.gaps });
 }
+
+const nameOf = (view: { name?: string; metadata?: { name: string } }): string => view.metadata?.name ?? view.name ?? "";
 
 /** What the user was not allowed to read, in words. Answers may be wrong without it. */
 export const forbiddenIn = ({ gaps }: ClusterView): string[] =>

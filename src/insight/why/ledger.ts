@@ -6,7 +6,19 @@ import { absenceOf } from "../../maintenance/plan/absence.ts";
 import type { Entry } from "../../maintenance/plan/census.ts";
 import { isWorking } from "../../maintenance/plan/claims.ts";
 import type { Refusal } from "../../maintenance/plan/tally.ts";
-import { act, CHECK_OPERATOR, type Inquiry, type Step, someOf, type Trail, through, wait, worst } from "./trail.ts";
+import type { ClusterView } from "../view/view.ts";
+import { aboutHostDown } from "./hosts.ts";
+import {
+  act,
+  amongHolders,
+  CHECK_OPERATOR,
+  type Inquiry,
+  type Step,
+  type Trail,
+  through,
+  wait,
+  worst,
+} from "./trail.ts";
 
 /** What the module that holds a claim says of its work, if one of ours does. */
 export type HolderTrail = (inquiry: Inquiry, claim: StoredClaim) => Trail | undefined;
@@ -78,7 +90,8 @@ function pending(inquiry: Inquiry, claim: StoredClaim, holder: HolderTrail): Tra
     const step = stepOf(claim, `No budget stands in the way of the claim on ${nodeName} now`, "Grantable");
     return wait(step, `It, or an older claim, is about to be granted. ${CHECK_OPERATOR}`);
   }
-  const step = stepOf(claim, `${nodeName} waits for budget ${refusal.budget}`, refusal.reason);
+  const place = inquiry.placeOf(claim, refusal.budget ?? "");
+  const step = stepOf(claim, `${nodeName} waits for budget ${refusal.budget}, as number ${place}`, refusal.reason);
   return through(step, aboutBudget(inquiry, entry, refusal));
 }
 
@@ -107,10 +120,12 @@ function aboutBudget(inquiry: Inquiry, entry: Entry, { budget = "", reason, mess
       .filter((other) => other.name !== entry.name && isInTheWay(other))
       .filter((other) => entry.standing !== "setAside" || other.standing === "held")
       .map(({ name }) => name);
-    if (holders.length === 0) return act(step, `Raise the limit: ${edit}`);
-    const rest = worst(holders.map(inquiry.aboutNode));
+    if (holders.length === 0 || tally.limit === 0) return act(step, `Raise the limit: ${edit}`);
+    // Another domain opens only once one that is open has no node out, so there any stuck node counts.
+    const limit = { BudgetFull: tally.limit, DomainFull: tally.limitIn(domain ?? "") }[reason] ?? 0;
+    const { rest, names } = amongHolders(holders, limit, inquiry.aboutNode);
     const slots = holders.length === 1 ? "the slot is" : "the slots are";
-    return through({ ...step, message: `${message}; ${slots} held by ${someOf(holders, rest?.steps[0]?.node)}` }, rest);
+    return through({ ...step, message: `${message}; ${slots} held by ${names}` }, rest);
   });
 }
 
@@ -133,10 +148,11 @@ function draining(claim: StoredClaim): Trail {
   const [namespace, name] = pod.split("/");
   const more = others.length > 0 ? ` (${others.length} more of its pods are in the way)` : "";
   // The API server names the budget only in the words of its refusal.
-  const budget = reason === "DisruptionBudget" ? /disruption budget (\S+)/.exec(blocker.message)?.[1] : undefined;
+  const [, budget, complaint] =
+    (reason === "DisruptionBudget" && /disruption budget (\S+) (.*)/.exec(blocker.message)) || [];
   if (budget) {
     const subject = { kind: "PodDisruptionBudget", name: `${namespace}/${budget}` };
-    const message = `The drain of ${node} is blocked by PDB ${subject.name}: pod ${pod} ${blocker.message}${more}`;
+    const message = `The drain of ${node} is blocked by PDB ${subject.name}, which ${complaint}${more}`;
     const todo = `Give the workload another healthy replica, or relax its budget: kubectl edit pdb ${budget} -n ${namespace}`;
     return act({ subject, node, reason, message, since }, todo);
   }
@@ -168,7 +184,7 @@ function verifying(claim: StoredClaim): Trail {
 }
 
 /** Why a node is out, claims aside. */
-export function aboutAbsence(node: NodeView): Trail | undefined {
+export function aboutAbsence(view: ClusterView, node: NodeView): Trail | undefined {
   const { name } = node;
   const absence = absenceOf(node);
   if (!absence) return undefined;
@@ -181,6 +197,8 @@ export function aboutAbsence(node: NodeView): Trail | undefined {
       message: `${name} is NotReady${message ? `: ${message}` : ""}`,
       since,
     };
+    const [host] = view.hosts.by("node", name).flatMap((each) => (each.isBound && aboutHostDown(each)) || []);
+    if (host) return through(step, host);
     return act(step, `Repair the node, or delete it if it is gone for good: kubectl describe node ${name}`);
   }
   if (absence !== "cordoned")

@@ -10,9 +10,18 @@ import type { Standing } from "../../packages/plan/standing.ts";
 import type { Tracker } from "../../packages/plan/tracker.ts";
 import { boardOf } from "../survey.ts";
 import { aboutAbsence } from "./ledger.ts";
-import { act, CHECK_OPERATOR, type Inquiry, type Step, someOf, type Trail, through, wait, worst } from "./trail.ts";
-
-export type ClaimTrail = (claim: StoredClaim) => Trail | undefined;
+import {
+  act,
+  CHECK_OPERATOR,
+  type ClaimTrail,
+  type Inquiry,
+  type Step,
+  someOf,
+  type Trail,
+  through,
+  wait,
+  worst,
+} from "./trail.ts";
 
 const stepOf = ({ name }: Rollout, node: string | undefined, reason: string, message: string): Step => ({
   subject: { kind: "Skyhook", name },
@@ -153,7 +162,7 @@ function aboutWork({ view }: Inquiry, rollout: Rollout, standing: Standing): Tra
     since,
   };
   const node = view.nodes.get(name);
-  if (node && !node.ready) return through(step, aboutAbsence(node));
+  if (node && !node.ready) return through(step, aboutAbsence(view, node));
   const refusal = findCondition(view.skyhooks.get(rollout.name)?.status?.conditions, "Stalled");
   if (!pod && refusal?.reason === "WriteRefused") return aboutRefusal(rollout, refusal.message);
   return wait(
@@ -173,7 +182,7 @@ function aboutQueue(inquiry: Inquiry, tracker: Tracker, standing: Standing, clai
   const node = inquiry.view.nodes.get(standing.name);
   const tainted = aboutTaints(rollout, standing);
   // Kubernetes taints a node that is not Ready, and tolerating that is no cure.
-  if (tainted?.steps[0] && node && !node.ready) return through(tainted.steps[0], aboutAbsence(node));
+  if (tainted?.steps[0] && node && !node.ready) return through(tainted.steps[0], aboutAbsence(inquiry.view, node));
   if (tainted) return tainted;
   if (standing.remarks.behind) return aboutOrder(inquiry, rollout, standing.name, claimTrail);
 

@@ -1,5 +1,6 @@
+import type { StoredClaim } from "../../maintenance/api/claim.ts";
 import type { GrantPlan } from "../../maintenance/plan/grants.ts";
-import { censusOf } from "../survey.ts";
+import { censusOf, queueOf } from "../survey.ts";
 import type { ClusterView } from "../view/view.ts";
 
 export type Subject = { readonly kind: string; readonly name: string };
@@ -24,6 +25,9 @@ export type Trail = {
   /** False if the root passes by itself. */
   readonly needsPerson: boolean;
 };
+
+/** Follows a claim through the ledger, to whichever module holds what it waits for. */
+export type ClaimTrail = (claim: StoredClaim) => Trail | undefined;
 
 export const act = (step: Step, todo: string): Trail => ({ steps: [step], todo, needsPerson: true });
 
@@ -52,6 +56,23 @@ export function worst(trails: readonly (Trail | undefined)[]): Trail | undefined
   }, undefined);
 }
 
+/**
+ * Of the holders of slots, the one to tell about. While fewer than `limit` of them are stuck, slots keep coming free, so
+ * the answer is to wait, and the stuck ones are only named.
+ */
+export function amongHolders(
+  holders: readonly string[],
+  limit: number,
+  about: (holder: string) => Trail | undefined,
+): { rest: Trail | undefined; names: string } {
+  const trails = holders.map(about);
+  const stuck = holders.filter((_, index) => trails[index]?.needsPerson ?? true);
+  const isMoving = stuck.length < limit && stuck.length < holders.length;
+  const rest = worst(isMoving ? trails.filter((trail) => !trail?.needsPerson) : trails);
+  const aside = isMoving && stuck.length > 0 ? `, of which ${someOf(stuck)} will not come back unaided` : "";
+  return { rest, names: someOf(holders, holders[trails.indexOf(rest)]) + aside };
+}
+
 /** Longer than any chain that means something, and far short of the stack's limit. */
 const MAX_DEPTH = 50;
 
@@ -62,6 +83,7 @@ export class Inquiry {
   /** What keeps a node busy or out. Given here, since every module's chain leads back to it. */
   readonly aboutNode: (name: string) => Trail | undefined;
   readonly #trails = new Map<string, Trail | undefined>();
+  readonly #queues = new Map<string, Map<StoredClaim, number>>();
   #depth = 0;
   #grants: GrantPlan | undefined;
 
@@ -74,6 +96,15 @@ export class Inquiry {
   get census(): GrantPlan["census"] {
     this.#grants ??= censusOf(this.view, this.nowMs);
     return this.#grants.census;
+  }
+
+  /** Where the claim stands among those that wait on the budget's nodes, oldest first. */
+  placeOf(claim: StoredClaim, budget: string): string {
+    const queue =
+      this.#queues.get(budget) ??
+      new Map(queueOf(this.view, this.census, budget).map((each, index) => [each, index + 1]));
+    this.#queues.set(budget, queue);
+    return `${queue.get(claim)} of ${queue.size}`;
   }
 
   /** Nothing, for a lead that is being followed already. */

@@ -1,0 +1,12 @@
+import { Command } from "commander";
+import { globalsOf, supportingDryRun } from "../globals.ts";
+
+export function statusCommand(): Command {
+  return supportingDryRun(new Command("status"))
+    .description("Show the progress of every rollout, the budgets, and the nodes that need you")
+    .option("-w, --watch", "keep it up to date")
+    .action(async (_, command: Command) => {
+      const { showStatus } = await import("../insight/status.ts");
+      await showStatus(globalsOf(command));
+    });
+}

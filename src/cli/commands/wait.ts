@@ -1,0 +1,16 @@
+import { Command } from "commander";
+import { durationMs } from "../arguments.ts";
+import { globalsOf, supportingDryRun } from "../globals.ts";
+
+export function waitCommand(): Command {
+  return supportingDryRun(new Command("wait"))
+    .description("Wait until a Skyhook or a network policy is complete")
+    .argument("<skyhook>", "its name; skyhook/NAME or nncp/NAME where both exist")
+    .option("--timeout <duration>", "give up after this long (default: never)", durationMs)
+    .option("--fail-fast", "also give up as soon as it is failing, blocked or paused")
+    .addHelpText("after", "\nExit codes: 0 complete, 1 error, 2 it has stopped or was deleted, 3 timed out.")
+    .action(async (name: string, _, command: Command) => {
+      const { waitFor } = await import("../insight/wait.ts");
+      await waitFor(name, globalsOf(command));
+    });
+}

@@ -1,0 +1,70 @@
+import { budgets } from "../../insight/budgets.ts";
+import { ACTIVITIES, ASSUMPTIONS, type Durations, durationsWith } from "../../insight/preview/durations.ts";
+import { preview } from "../../insight/preview/preview.ts";
+import { type KindName, USUAL_KINDS } from "../../insight/view/kinds.ts";
+import { readView } from "../../insight/view/read.ts";
+import { type ClusterView, forbiddenIn, type Objects, withObjects } from "../../insight/view/view.ts";
+import { withClient } from "../connect.ts";
+import type { Globals } from "../globals.ts";
+import { isDataFormat, printData } from "../output.ts";
+import { counted, print } from "../terminal.ts";
+import { checkFiles, type FileFlags, type Finding, formatFinding } from "../validation/report.ts";
+import { planLines } from "./plan-text.ts";
+import { type Proposal, propose } from "./proposal.ts";
+import { checkGaps, span } from "./words.ts";
+
+type Flags = Globals & FileFlags & { assume?: Partial<Durations> };
+
+function refuseErrors(findings: readonly Finding[]): void {
+  for (const finding of findings) process.stderr.write(formatFinding(finding, process.stderr));
+  const errors = findings.filter(({ severity }) => severity === "error").length;
+  if (errors > 0) throw new Error(`the cluster would refuse these files: ${counted(errors, "error")}`);
+}
+
+export async function showPlan(flags: Flags): Promise<void> {
+  const { ours, findings } = await checkFiles(flags);
+  refuseErrors(findings);
+  const { view, proposals } = await withClient(flags, async (client) => {
+    const admitted = await propose(client, ours);
+    refuseErrors(admitted.findings);
+    if (admitted.proposals.length === 0)
+      throw new Error("the files hold no Skyhook, DeploymentPolicy, MaintenanceBudget or network policy");
+    const hasNetwork = admitted.proposals.some(({ cache }) => cache === "networkPolicies");
+    const kinds: KindName[] = [
+      ...USUAL_KINDS,
+      "workloads",
+      "disruptionBudgets",
+      "fleetPolicies",
+      ...(hasNetwork ? (["networkStates"] as const) : []),
+    ];
+    return { ...admitted, view: await readView(client, { namespace: flags.namespace, kinds }) };
+  });
+  checkGaps(view);
+
+  const plan = planOf(view, proposals, durationsWith(flags.assume), Date.now());
+  if (isDataFormat(flags.output)) return printData(flags.output, plan);
+  for (const line of planLines(plan, flags.output === "wide")) print(line);
+}
+
+export type Plan = ReturnType<typeof planOf>;
+
+export function planOf(live: ClusterView, proposals: readonly Proposal[], durations: Durations, nowMs: number) {
+  const objects: Objects = {};
+  for (const { cache, object } of proposals) objects[cache] = [...(objects[cache] ?? []), object];
+  const view = withObjects(live, objects);
+  const { startsAt, endsAt, ...course } = preview(view, nowMs, durations);
+  const missing = proposals.filter(({ cache }) => live.gaps.get(cache)?.cause === "notInstalled");
+  const assumptions = [
+    ACTIVITIES.map((name) => `${ASSUMPTIONS[name].what} takes ${span(durations[name])} (${name})`).join(", "),
+    "every step succeeds, every health gate passes, and whatever blocks a drain ends at once",
+    "holds, failures, cordons and NotReady nodes stay as they are, and nobody starts other work",
+    ...(missing.length > 0 ? [`Slipway is installed first: the cluster has no ${missing[0]?.kind} API yet`] : []),
+  ];
+  return {
+    objects: proposals.map(({ kind, object, change }) => ({ kind, name: object.metadata.name, change })),
+    ...course,
+    budgets: budgets(view, nowMs).filter(({ name }) => objects.budgets?.some(({ metadata }) => metadata.name === name)),
+    estimate: { startsAt, endsAt, seconds: (Date.parse(endsAt) - Date.parse(startsAt)) / 1000, assumptions },
+    unread: forbiddenIn(view),
+  };
+}

@@ -1,0 +1,152 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import type { KindName } from "../../insight/view/kinds.ts";
+import type { CustomKind } from "../../kube/api/custom-kind.ts";
+import { isSameJson } from "../../kube/api/equal.ts";
+import { type Fault, formatFault } from "../../kube/api/faults.ts";
+import { readJson } from "../../kube/api/json-annotation.ts";
+import { type KubeObject, type Stored, timestamp } from "../../kube/api/objects.ts";
+import { isRecord } from "../../kube/api/record.ts";
+import type { KubeClient } from "../../kube/client.ts";
+import { ignoring } from "../../kube/errors.ts";
+import { BUDGETS } from "../../maintenance/api/budget.ts";
+import { POLICIES, type Policy, policyUpdateFaults } from "../../network/api/policy.ts";
+import { MODULES } from "../../operator/modules.ts";
+import { DEPLOYMENT_POLICIES } from "../../packages/api/deployment-policy.ts";
+import { SKYHOOKS } from "../../packages/api/skyhook.ts";
+import { missingPolicyFault } from "../../packages/api/skyhook-rules.ts";
+import type { Manifest } from "../manifests/manifest.ts";
+import { type Finding, placed } from "../validation/report.ts";
+
+const PLANNED = new Map<string, [KindName, CustomKind]>([
+  [SKYHOOKS.kind, ["skyhooks", SKYHOOKS]],
+  [DEPLOYMENT_POLICIES.kind, ["policies", DEPLOYMENT_POLICIES]],
+  [BUDGETS.kind, ["budgets", BUDGETS]],
+  [POLICIES.kind, ["networkPolicies", POLICIES]],
+]);
+
+const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+const lastAppliedSchema = z.object({
+  metadata: z.object({ annotations: z.unknown().optional() }).optional(),
+  spec: z.unknown().optional(),
+});
+
+type WithSpec = Stored<KubeObject & { spec?: unknown }>;
+
+/** An object of the files, as the API server would store it. */
+export type Proposal = {
+  readonly cache: KindName;
+  readonly kind: string;
+  readonly object: WithSpec;
+  readonly change: "new" | "changed" | "unchanged";
+};
+
+/** Takes the objects through admission, in order, with the operator's own webhooks. It only reads. */
+export async function propose(client: KubeClient, manifests: readonly Manifest[]) {
+  const proposals = new Map<string, Proposal>();
+  const findings: Finding[] = [];
+  for (const manifest of manifests) {
+    const [cache, kind] = PLANNED.get(manifest.object.kind) ?? [];
+    if (!cache || !kind) {
+      findings.push(
+        ...placed(manifest, "note", [
+          { path: [], message: `skipped ${manifest.object.kind}: a plan does not cover it` },
+        ]),
+      );
+      continue;
+    }
+    const { name, generateName } = (manifest.object as KubeObject).metadata ?? {};
+    const live: WithSpec | undefined = name ? await client.find(kind, { name }) : undefined;
+    const reviewed = await review(
+      client,
+      kind,
+      applied(kind, manifest.object, live, name ?? `${generateName}xxxxx`),
+      live,
+    );
+    const { object } = reviewed;
+    // A policy that comes earlier in the files exists by the time that the Skyhook is applied.
+    const earlier = [...proposals.values()].filter((each) => each.cache === "policies");
+    const excused = earlier.map((each) => formatFault(missingPolicyFault(each.object.metadata.name)));
+    findings.push(
+      ...placed(
+        manifest,
+        "error",
+        reviewed.faults.filter((fault) => !excused.includes(formatFault(fault))),
+      ),
+    );
+    const warnings = reviewed.warnings.filter(
+      (text) => !kind.warnings?.(manifest.object).map(formatFault).includes(text),
+    );
+    findings.push(
+      ...placed(
+        manifest,
+        "warning",
+        warnings.map((message) => ({ path: [], message })),
+      ),
+    );
+
+    const isSame = isSameJson(object.spec, live?.spec);
+    const generation = live ? (live.metadata.generation ?? 1) + Number(!isSame) : 1;
+    const isUnchanged = isSame && isSameJson(object.metadata.annotations ?? {}, live?.metadata.annotations ?? {});
+    proposals.set(`${cache} ${object.metadata.name}`, {
+      cache,
+      kind: kind.kind,
+      object: { ...object, metadata: { ...object.metadata, generation } },
+      change: !live ? "new" : isUnchanged ? "unchanged" : "changed",
+    });
+  }
+  return { proposals: [...proposals.values()], findings };
+}
+
+/** What `kubectl apply` leaves: of what the file does not say, only what the last file did not say either. */
+export function merge(live: unknown, last: unknown, next: unknown): unknown {
+  if (!isRecord(next)) return next ?? undefined;
+  const [before, said] = [isRecord(live) ? live : {}, isRecord(last) ? last : {}];
+  const own = (record: Record<string, unknown>, key: string) => (Object.hasOwn(record, key) ? record[key] : undefined);
+  const kept = Object.entries(before).filter(([key]) => !Object.hasOwn(said, key) && !Object.hasOwn(next, key));
+  const given = Object.entries(next).map(([key, value]) => [key, merge(own(before, key), own(said, key), value)]);
+  return Object.fromEntries([...kept, ...given].filter(([, value]) => value !== undefined));
+}
+
+function applied(
+  kind: CustomKind,
+  file: KubeObject & { spec?: unknown },
+  live: WithSpec | undefined,
+  name: string,
+): WithSpec {
+  const recorded = live?.metadata.annotations?.[LAST_APPLIED];
+  // Without kubectl's record, whoever made the object is taken to replace its whole spec.
+  const last: z.infer<typeof lastAppliedSchema> = readJson(recorded ?? "", lastAppliedSchema).value ?? {
+    spec: live?.spec,
+  };
+  const annotations = merge(live?.metadata.annotations, last.metadata?.annotations, file.metadata?.annotations ?? {});
+  const fresh = { name, uid: randomUUID(), resourceVersion: "0", creationTimestamp: timestamp(Date.now()) };
+  const spec = merge(live?.spec, last.spec, file.spec ?? {});
+  return {
+    ...live,
+    metadata: { ...fresh, ...live?.metadata, annotations: annotations as Record<string, string> },
+    spec: kind.spec.safeParse(spec).data ?? spec,
+  };
+}
+
+async function review(client: KubeClient, kind: CustomKind, start: WithSpec, previous: WithSpec | undefined) {
+  const operation = previous ? "UPDATE" : "CREATE";
+  const webhooks = MODULES.flatMap((module) => module.webhooks ?? [])
+    .filter(({ resource, operations }) => resource.kind === kind.kind && operations.includes(operation))
+    .toSorted((a, b) => Number(a.type === "validating") - Number(b.type === "validating"));
+  let object = start;
+  const faults: Fault[] = kind === POLICIES && previous ? policyUpdateFaults(previous as Policy, object as Policy) : [];
+  const warnings: string[] = [];
+  for (const webhook of webhooks) {
+    if (isSameJson(object.spec, previous?.spec)) break;
+    const context = { client, signal: new AbortController().signal };
+    // Before Slipway is installed, a webhook finds no API to list its neighbours from.
+    const verdict =
+      (await Promise.resolve(webhook.review({ operation, object, previous }, context)).catch(ignoring(404))) ?? {};
+    object = (verdict.object as WithSpec | undefined) ?? object;
+    faults.push(...(verdict.faults ?? []));
+    warnings.push(...(verdict.warnings ?? []));
+  }
+  return { object, faults, warnings };
+}

@@ -1,0 +1,142 @@
+import { type BudgetSummary, budgets } from "../../insight/budgets.ts";
+import { NODE_STATES, nodeSummary } from "../../insight/node-summary.ts";
+import { type Counts, type RolloutProgress, rollouts } from "../../insight/rollouts.ts";
+import { watchView } from "../../insight/view/live.ts";
+import { readView } from "../../insight/view/read.ts";
+import type { ClusterView } from "../../insight/view/view.ts";
+import { compareText } from "../../kube/api/order.ts";
+import type { KubeClient } from "../../kube/client.ts";
+import { withClient } from "../connect.ts";
+import type { Globals } from "../globals.ts";
+import { isDataFormat, printData } from "../output.ts";
+import { type Column, formatTable } from "../table.ts";
+import { outputClosed, printWarning, safeLine } from "../terminal.ts";
+import { looks } from "./follow.ts";
+import { checkGaps, clockTime, listed, shortName } from "./words.ts";
+
+const BAR_WIDTH = 20;
+const MAX_TROUBLED = 10;
+/** Windows open and close without any object changing. */
+const REFRESH_MS = 30_000;
+
+/** Any node at all takes a cell, and only a finished rollout fills the bar. */
+export function bar({ total, done, failed, working }: Counts): string {
+  const cells = (count: number) => (count > 0 ? Math.max(1, Math.floor((count * BAR_WIDTH) / total)) : 0);
+  const parts = [cells(done), cells(failed), cells(working)];
+  const [widest, excess] = [Math.max(...parts), parts.reduce((sum, part) => sum + part, -BAR_WIDTH)];
+  if (excess > 0) parts[parts.indexOf(widest)] = widest - excess;
+  return parts
+    .map((part, at) => "█!▒".charAt(at).repeat(part))
+    .join("")
+    .padEnd(BAR_WIDTH, "·");
+}
+
+const ROLLOUT_COLUMNS: Column<RolloutProgress>[] = [
+  { header: "ROLLOUT", cell: shortName },
+  { header: "STATE", cell: (row) => row.state },
+  { header: "PROGRESS", cell: bar },
+  { header: "DONE", cell: (row) => `${row.done}/${row.total}` },
+  { header: "WORKING", cell: (row) => row.working },
+  { header: "FAILED", cell: (row) => row.failed },
+  { header: "WAITING", cell: (row) => row.waiting },
+];
+
+const budgetColumns = (nowMs: number): Column<BudgetSummary>[] => [
+  { header: "BUDGET", cell: (row) => row.name },
+  { header: "STATE", cell: (row) => row.state },
+  { header: "OUT", cell: (row) => `${row.holders.length}${row.limit === undefined ? "" : `/${row.limit}`}` },
+  { header: "QUEUE", cell: (row) => row.queue.length },
+  {
+    header: "WINDOW",
+    cell: ({ window }) =>
+      window?.changesAt && `${window.open ? "closes" : "opens"} ${clockTime(window.changesAt, nowMs)}`,
+  },
+  {
+    header: "HOLDERS",
+    cell: (row) =>
+      listed(
+        row.holders.map(({ node }) => node),
+        3,
+      ),
+  },
+];
+
+function statusOf(view: ClusterView, nowMs: number) {
+  const nodes = view.nodes.list().map((node) => ({ name: node.name, ...nodeSummary(view, node) }));
+  const count = (state: string) => nodes.filter((node) => node.state === state).length;
+  return {
+    rollouts: rollouts(view),
+    budgets: budgets(view, nowMs),
+    nodes: Object.fromEntries(NODE_STATES.map((state) => [state, count(state)])),
+    troubled: nodes
+      .filter(({ state }) => state === "failed" || state === "blocked")
+      .sort((a, b) => NODE_STATES.indexOf(a.state) - NODE_STATES.indexOf(b.state) || compareText(a.name, b.name)),
+  };
+}
+
+function linesOf(status: ReturnType<typeof statusOf>, nowMs: number, isWide: boolean): string[] {
+  const [header = "", ...rows] = formatTable(ROLLOUT_COLUMNS, status.rollouts);
+  const progress = rows.flatMap((row, index) => {
+    const message = status.rollouts[index]?.message;
+    // A Skyhook's condition lists up to five nodes, and the first tells enough.
+    return message ? [row, `  ${safeLine(isWide ? message : (message.split("; ")[0] ?? ""))}`] : [row];
+  });
+  const counts = Object.entries(status.nodes).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
+  const shown = isWide ? status.troubled : status.troubled.slice(0, MAX_TROUBLED);
+  return [
+    ...(rows.length > 0 ? [header, ...progress] : ["No rollouts."]),
+    ...(status.budgets.length > 0 ? ["", ...formatTable(budgetColumns(nowMs), status.budgets)] : []),
+    "",
+    `Nodes: ${counts.toReversed().join(", ") || "none"}`,
+    ...shown.map(({ name, state, detail }) => safeLine(`  ${name} ${state}: ${detail}`)),
+    ...(shown.length < status.troubled.length
+      ? [`  and ${status.troubled.length - shown.length} more; -o wide lists all`]
+      : []),
+    ...(shown[0] ? [safeLine(`For the cause and what to do: slipway why ${shown[0].name}`)] : []),
+  ];
+}
+
+export function showStatus(flags: Globals & { watch?: boolean }): Promise<void> {
+  return withClient(flags, async (client) => {
+    if (flags.watch) return watchStatus(client, flags);
+    const view = await readView(client, flags);
+    checkGaps(view);
+    const nowMs = Date.now();
+    const status = statusOf(view, nowMs);
+    if (isDataFormat(flags.output)) return printData(flags.output, status);
+    process.stdout.write(`${linesOf(status, nowMs, flags.output === "wide").join("\n")}\n`);
+  });
+}
+
+/** Redraws on a terminal. Elsewhere it prints each status that differs from the last. */
+async function watchStatus(client: KubeClient, { namespace, output }: Globals): Promise<void> {
+  const ended = new AbortController();
+  const signal = AbortSignal.any([ended.signal, outputClosed]);
+  try {
+    const live = await watchView(client, { namespace, signal });
+    checkGaps(live.view);
+    const redraws = process.stdout.isTTY && process.env.TERM !== "dumb" && !isDataFormat(output);
+    const redraw = redraws
+      ? (await import("log-update")).createLogUpdate(process.stdout, { showCursor: true })
+      : undefined;
+    let [shown, wasLost] = ["", false];
+    for await (const _ of looks(live, signal, REFRESH_MS)) {
+      const nowMs = Date.now();
+      const status = statusOf(live.view, nowMs);
+      const lost =
+        live.lost &&
+        `the connection is lost, and this is the cluster as it was at ${clockTime(new Date(live.lost.sinceMs).toISOString(), nowMs)}: ${live.lost.message}`;
+      if (lost && !wasLost && !redraw) printWarning(lost);
+      const text = isDataFormat(output) ? JSON.stringify(status) : linesOf(status, nowMs, output === "wide").join("\n");
+      const isNews = text !== shown || (wasLost && !lost);
+      [shown, wasLost] = [text, Boolean(lost)];
+      if (redraw) redraw(lost ? `${text}\n\nWarning: ${safeLine(lost)}` : text);
+      else if (isNews && isDataFormat(output)) {
+        if (output === "yaml") process.stdout.write("---\n");
+        await printData(output, status);
+      } else if (isNews) process.stdout.write(`${text}\n\n`);
+    }
+  } finally {
+    ended.abort();
+  }
+}

@@ -1,0 +1,94 @@
+import { type RolloutProgress, type RolloutState, rollouts } from "../../insight/rollouts.ts";
+import type { KindName } from "../../insight/view/kinds.ts";
+import { type LiveView, watchView } from "../../insight/view/live.ts";
+import type { ClusterView } from "../../insight/view/view.ts";
+import { didYouMean } from "../../kube/api/suggest.ts";
+import { withClient } from "../connect.ts";
+import type { Globals } from "../globals.ts";
+import { within } from "../maintenance/holder.ts";
+import { isDataFormat, printData } from "../output.ts";
+import { print, printError, printNote, printWarning } from "../terminal.ts";
+import { looks } from "./follow.ts";
+import { gapWarning, shortName, span } from "./words.ts";
+
+const EXIT_CODES = { complete: 0, stopped: 2, deleted: 2, timeout: 3 };
+
+type Ending = { result: keyof typeof EXIT_CODES; last: RolloutProgress | undefined };
+type Flags = Globals & { timeout?: number; failFast?: boolean };
+
+const KINDS: KindName[] = [
+  "nodes",
+  "claims",
+  "skyhooks",
+  "policies",
+  "pods",
+  "packageConfigs",
+  "networkPolicies",
+  "enactments",
+  "networkAgents",
+];
+
+const NEEDS_A_PERSON: readonly RolloutState[] = ["failing", "blocked", "paused"];
+
+const describe = (rollout: RolloutProgress): string =>
+  `${shortName(rollout)} is ${rollout.state}: ${rollout.done}/${rollout.total} nodes done${rollout.message && `. ${rollout.message}`}`;
+
+export async function waitFor(name: string, flags: Flags): Promise<void> {
+  const ended = new AbortController();
+  const signal = within(flags.timeout, ended.signal);
+  const { result, last } = await withClient(flags, async (client): Promise<Ending> => {
+    try {
+      return await follow(
+        await watchView(client, { namespace: flags.namespace, kinds: KINDS, signal }),
+        name,
+        flags,
+        signal,
+      );
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      return { result: "timeout", last: undefined };
+    } finally {
+      ended.abort();
+    }
+  });
+  process.exitCode = EXIT_CODES[result];
+  if (isDataFormat(flags.output)) return printData(flags.output, { result, ...last });
+  const state = last ? describe(last) : "the cluster has not answered";
+  if (result === "complete") print(state);
+  else if (result === "deleted") printError(`${name} was deleted`);
+  else printError(result === "timeout" ? `timed out after ${span(flags.timeout ?? 0)}; ${state}` : state);
+}
+
+function find(view: ClusterView, name: string): RolloutProgress {
+  const all = rollouts(view);
+  const [found, other] = all.filter((rollout) => rollout.name === name || shortName(rollout) === name);
+  if (found && other) throw new Error(`"${name}" is ambiguous; say ${shortName(found)} or ${shortName(other)}`);
+  if (found) return found;
+  const hint = didYouMean(
+    name,
+    all.flatMap((rollout) => [rollout.name, shortName(rollout)]),
+  );
+  const warning = gapWarning(view);
+  throw new Error(`there is no Skyhook or network policy "${name}"${hint}${warning ? `; ${warning}` : ""}`);
+}
+
+async function follow(live: LiveView, name: string, { failFast }: Flags, signal: AbortSignal): Promise<Ending> {
+  let last = find(live.view, name);
+  let [said, wasLost] = ["", false];
+  for await (const _ of looks(live, signal)) {
+    if (live.lost && !wasLost) printWarning(`the connection is lost; still waiting: ${live.lost.message}`);
+    wasLost = live.lost !== undefined;
+    if (wasLost) continue;
+    const { uid } = last;
+    const now = rollouts(live.view).find((rollout) => rollout.uid === uid);
+    if (!now || now.state === "deleting") return { result: "deleted", last: now ?? last };
+    last = now;
+    if (now.state === "complete") return { result: "complete", last };
+    if (now.state === "stopped" || (failFast && NEEDS_A_PERSON.includes(now.state))) return { result: "stopped", last };
+    // A log gets a line for each change of state and each percent, however large the fleet.
+    const news = `${now.state} ${Math.floor((100 * now.done) / now.total)}`;
+    if (news !== said) printNote(describe(now));
+    said = news;
+  }
+  return { result: "timeout", last };
+}

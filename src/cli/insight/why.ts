@@ -1,0 +1,29 @@
+import { readView } from "../../insight/view/read.ts";
+import type { Step } from "../../insight/why/trail.ts";
+import { why } from "../../insight/why/why.ts";
+import { didYouMean } from "../../kube/api/suggest.ts";
+import { withClient } from "../connect.ts";
+import type { Globals } from "../globals.ts";
+import { isDataFormat, printData } from "../output.ts";
+import { print } from "../terminal.ts";
+import { checkGaps, clockTime, span } from "./words.ts";
+
+export async function showWhy(name: string, globals: Globals): Promise<void> {
+  const view = await withClient(globals, (client) => readView(client, globals));
+  checkGaps(view);
+  const nowMs = Date.now();
+  const answer = why(view, name, nowMs);
+  if (!answer) {
+    const names = view.nodes.list().map((node) => node.name);
+    throw new Error(`there is no node "${name}"${didYouMean(name, names)}`);
+  }
+  if (isDataFormat(globals.output)) return printData(globals.output, answer);
+
+  const told = ({ message, since }: Step) =>
+    since ? `${message} (since ${clockTime(since, nowMs)}, ${span(nowMs - Date.parse(since))} ago)` : message;
+  print(`${name}: ${answer.state}`);
+  for (const [index, step] of answer.steps.entries()) print(`  ${index === 0 ? "" : "→ "}${told(step)}`);
+  for (const step of answer.also) print(`  Also: ${told(step)}`);
+  print();
+  print(`What to do: ${answer.todo}`);
+}

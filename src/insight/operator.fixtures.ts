@@ -1,0 +1,282 @@
+import { viewNode } from "../kube/api/node-view.ts";
+import { timestamp } from "../kube/api/objects.ts";
+import { absenceOf } from "../maintenance/plan/absence.ts";
+import { viewBudget } from "../maintenance/plan/budgets.ts";
+import { pod } from "../maintenance/plan/fleet.fixtures.ts";
+import { forecastGrants, planGrants } from "../maintenance/plan/grants.ts";
+import { planNode } from "../maintenance/plan/node.ts";
+import { CONDITION_REASON } from "../maintenance/plan/node-marks.ts";
+import { isNewNode } from "../maintenance/plan/pods.ts";
+import { Driver } from "../packages/plan/driver.fixtures.ts";
+import { planPace } from "../packages/plan/pace.ts";
+import { P, SETTINGS, World } from "../packages/plan/world.fixtures.ts";
+import { durationsWith } from "./preview/durations.ts";
+import { viewOf } from "./view/view.ts";
+
+export const DURATIONS = durationsWith();
+
+/**
+ * The whole operator in memory, with none of a preview's short cuts: every node goes through the packages' board and
+ * planner, and every claim through the ledger's. Time passes only when nothing else can happen.
+ */
+export class Operator {
+  world = new World();
+  driver = new Driver(this.world);
+  budgets = new Map();
+  /** By node: why the eviction of its pod is refused. */
+  refusals = new Map();
+  /** Each package pod that ended, as `{ skyhook, node, step }`. */
+  ran = [];
+  /** By Skyhook and node: when it was last admitted, and granted if it had to wait. */
+  starts = new Map();
+  #plan = { book: { slots: [], starts: [] }, grants: new Map(), refusals: new Map(), changesAtMs: Infinity };
+  /** By package pod's UID, or by node for the pod that a drain evicts. */
+  #dueAtMs = new Map();
+  #emptied = new Set();
+  #wakeAtMs = new Map();
+  #dirty = new Set();
+
+  constructor() {
+    const { world } = this;
+    world.nowMs = Date.parse("2026-03-02T12:00:00Z");
+    const toDriver = world.onChange;
+    world.onChange = (kind, name, object, version) => {
+      toDriver(kind, name, object, version);
+      if (kind === "nodes") this.#dirty.add(name);
+      if (kind === "claims" && object) this.#dirty.add(object.spec.nodeName);
+    };
+    this.driver.forecast = {
+      grantable: (names, limit) => forecastGrants(this.#plan, names, limit),
+      isOut: (name) => Boolean(absenceOf(this.#node(name))) || this.#claimsOn(name).some(({ status }) => status?.grant),
+    };
+  }
+
+  setBudget(name, spec) {
+    const metadata = { name, uid: name, resourceVersion: "1", generation: 1, creationTimestamp: timestamp(0) };
+    this.budgets.set(name, { metadata, spec, view: viewBudget({ metadata, spec }) });
+  }
+
+  claim = (name, nodeName, spec = {}) =>
+    this.world.put("claims", {
+      metadata: { name },
+      spec: { nodeName, requester: "ops", reason: "repair", impact: "Drain", ...spec },
+    });
+
+  view(more = {}) {
+    const { list } = this.world;
+    const workloads = list("nodes").flatMap(({ metadata: { name } }) =>
+      (this.#isNew(this.#node(name)) ? [] : this.#podsOn(name)).map((each) => ({
+        metadata: { ...each, creationTimestamp: "" },
+        spec: { nodeName: name },
+      })),
+    );
+    return viewOf(SETTINGS, {
+      ...Object.fromEntries(["nodes", "pods", "claims", "skyhooks", "policies"].map((kind) => [kind, list(kind)])),
+      packageConfigs: list("configs"),
+      budgets: [...this.budgets.values()],
+      ledgers: [{ metadata: { name: "cluster" }, spec: this.#plan.book }],
+      workloads,
+      ...more,
+    });
+  }
+
+  /** A preview cannot know how far a pod, a drain or a soak has got, and gives each its whole time. So does this. */
+  startClocksAgain() {
+    for (const key of this.#dueAtMs.keys()) this.#dueAtMs.set(key, this.world.nowMs + DURATIONS.drain);
+    for (const { metadata } of this.world.list("pods")) this.#dueAtMs.delete(metadata.uid);
+    for (const { metadata, status } of this.world.list("claims"))
+      if (status?.healthySince)
+        this.world.patch("claims", metadata.name, { status: { healthySince: timestamp(this.world.nowMs) } });
+    this.ran = [];
+    this.starts.clear();
+  }
+
+  /** Runs for this long, or until nothing has happened for three days. */
+  async run(lengthMs = Infinity) {
+    const { world } = this;
+    const endMs = world.nowMs + lengthMs;
+    for (let busyAtMs = world.nowMs; ; ) {
+      const writes = this.driver.writes;
+      await this.#settle();
+      if (this.driver.writes > writes) busyAtMs = world.nowMs;
+      const moments = [...this.#dueAtMs.values(), ...this.#wakeAtMs.values(), this.#plan.changesAtMs, endMs];
+      const nextMs = Math.min(...moments.filter((atMs) => atMs > world.nowMs));
+      const isWaiting = world.list("claims").length + world.list("pods").length > 0;
+      if (world.nowMs === endMs || nextMs > busyAtMs + 3 * 86_400_000 || !isWaiting) return;
+      world.nowMs = nextMs;
+    }
+  }
+
+  async #settle() {
+    const { driver, world } = this;
+    for (const { metadata } of world.list("nodes")) this.#dirty.add(metadata.name);
+    for (let step = 0; step < 20_000; step++) {
+      const steps = driver.possibleSteps();
+      const isDelivery = steps.length > driver.due.node.size + driver.due.rollout.size;
+      if (isDelivery) steps[0]();
+      else if (this.#kubelets()) continue;
+      else if (driver.due.node.size > 0) await Promise.resolve(steps.at(-1)());
+      else if (this.#stewards() || this.#grant()) continue;
+      else if (this.#swap((tracker) => tracker.finishSwaps())) continue;
+      else if (steps.length > 0) await this.#firstRollout(steps);
+      else if (
+        !this.#swap((tracker, status) =>
+          tracker.beginSwaps(planPace(tracker.rollout, tracker.tally, status), driver.forecast),
+        )
+      )
+        return this.#noteStarts();
+    }
+    throw new Error("the operator never comes to rest");
+  }
+
+  #firstRollout(steps) {
+    const due = [...this.driver.due.rollout];
+    const first = this.driver.board.trackers().find(({ rollout }) => due.includes(rollout.name));
+    return steps[Math.max(0, due.indexOf(first?.rollout.name))]();
+  }
+
+  #swap(ask) {
+    const { board, due } = this.driver;
+    return board.trackers().some((tracker) => {
+      const nodes = ask(tracker, this.world.get("skyhooks", tracker.rollout.name).status ?? {});
+      for (const node of nodes) board.reassess(node);
+      for (const node of nodes) due.node.add(node);
+      return nodes.length > 0;
+    });
+  }
+
+  #noteStarts() {
+    for (const { rollout, tally } of this.driver.board.trackers()) {
+      for (const { name, admitted } of tally.nodes.with("admitted")) {
+        const claim = this.#claimsOn(name).find(({ metadata }) => metadata.labels?.[`${P}name`] === rollout.name);
+        const grantedAt = claim?.status?.grant?.at;
+        const key = `${rollout.name} ${name}`;
+        const hasWaited = grantedAt > claim?.metadata.creationTimestamp;
+        if (claim || !(this.starts.get(key) > admitted.at)) this.starts.set(key, hasWaited ? grantedAt : admitted.at);
+      }
+    }
+  }
+
+  #node = (name) => viewNode(this.world.get("nodes", name));
+  #claimsOn = (name) => this.world.list("claims").filter(({ spec }) => spec.nodeName === name);
+  #isNew = (node) => isNewNode(node, SETTINGS.runtimeRequiredTaint, () => []);
+
+  /** One on each node that has not been drained, so that every drain takes its time. */
+  #podsOn(name) {
+    if (!this.world.get("nodes", name).spec.unschedulable) this.#emptied.delete(name);
+    const terminating = this.#dueAtMs.has(name);
+    return this.#emptied.has(name) ? [] : [pod(`app-${name}`, { nodeName: name, terminating })];
+  }
+
+  #kubelets() {
+    const { world } = this;
+    for (const [name, atMs] of this.#dueAtMs) {
+      if (!world.get("nodes", name) || atMs > world.nowMs) continue;
+      this.#dueAtMs.delete(name);
+      this.#emptied.add(name);
+      this.#dirty.add(name);
+    }
+    return world.list("pods").filter((each) => this.#runPod(each)).length > 0;
+  }
+
+  #runPod(pod) {
+    const { world } = this;
+    const { name, uid, deletionTimestamp, annotations } = pod.metadata;
+    const node = pod.spec.nodeName;
+    if (deletionTimestamp) {
+      this.#dueAtMs.delete(uid);
+      world.remove("pods", name);
+      return true;
+    }
+    if (pod.status || !this.#node(node).ready) return false;
+    const scripted = world.behaviour(pod);
+    if (scripted) return scripted !== "hang" && world.put("pods", { ...pod, status: scripted });
+    const { args, name: container } = pod.spec.initContainers.at(-1);
+    const reboots = args[0] === "interrupt" && atob(args[3]).includes("node_restart");
+    const lengthMs = reboots ? DURATIONS.reboot : args[0] === "interrupt" ? DURATIONS.restart : DURATIONS.stage;
+    if (!this.#dueAtMs.has(uid)) this.#dueAtMs.set(uid, world.nowMs + lengthMs);
+    if (this.#dueAtMs.get(uid) > world.nowMs) return false;
+    if (reboots) world.reboot(node);
+    const mark = JSON.parse(annotations[`${P}package`]);
+    this.ran.push({ skyhook: mark.skyhook, node, step: `${mark.name}/${mark.stage}${reboots ? "!" : ""}` });
+    const initContainerStatuses = [{ name: container, restartCount: 0, state: { terminated: { exitCode: 0 } } }];
+    return world.put("pods", { ...pod, status: { phase: "Running", initContainerStatuses } });
+  }
+
+  #grant() {
+    const { world } = this;
+    const before = this.#plan;
+    this.#plan = planGrants({
+      budgets: [...this.budgets.values()].map(({ view }) => view),
+      nodes: {
+        get: (name) => world.get("nodes", name) && this.#node(name),
+        list: () => world.list("nodes").map(viewNode),
+      },
+      claims: world.list("claims"),
+      book: before.book,
+      grants: before.grants,
+      isNew: this.#isNew,
+      nowMs: world.nowMs,
+    });
+    const answerTo = ({ grants, refusals }, { uid }) => grants.has(uid) || refusals.get(uid)?.message;
+    for (const { metadata, spec } of world.list("claims"))
+      if (answerTo(before, metadata) !== answerTo(this.#plan, metadata)) this.#dirty.add(spec.nodeName);
+    return this.#dirty.size > 0;
+  }
+
+  #stewards() {
+    let hasWritten = false;
+    for (const name of this.#dirty) {
+      while (this.#steward(name)) hasWritten = true;
+      this.#dirty.delete(name);
+    }
+    return hasWritten;
+  }
+
+  #steward(name) {
+    const { world } = this;
+    const node = world.get("nodes", name) && this.#node(name);
+    const refusal = this.refusals.get(name);
+    const attempt = { lineage: "", round: 1, how: "evict", refusal, retryAtMs: Infinity, refusals: 1 };
+    const step = planNode({
+      ...this.#plan,
+      node,
+      claims: this.#claimsOn(name),
+      budgets: [...this.budgets.values()].map(({ view }) => view),
+      pods: node ? this.#podsOn(name) : [],
+      podsAreFresh: true,
+      isNew: node && this.#isNew(node),
+      attempts: new Map(refusal ? [[`uid-app-${name}`, attempt]] : []),
+      ownPod: "",
+      reportedAtMs: 0,
+      nowMs: world.nowMs,
+    });
+    if (step.do === "rest") return void this.#wakeAtMs.set(name, step.untilMs);
+    const { metadata } = step.claim ?? {};
+    if (step.do === "remove") this.#dueAtMs.set(name, world.nowMs + DURATIONS.drain);
+    if (step.do === "report") world.put("claims", { ...step.claim, status: step.status });
+    if (step.do === "addFinalizer")
+      world.patch("claims", metadata.name, { metadata: { finalizers: ["slipway.dev/maintenance"] } });
+    if (step.do === "delete" || step.do === "removeFinalizer") world.remove("claims", metadata.name);
+    if (step.do === "mark")
+      world.patch("nodes", name, {
+        metadata: { annotations: step.marks.annotations },
+        spec: { unschedulable: step.marks.unschedulable ?? node.unschedulable },
+      });
+    if (step.do === "publish") {
+      const kept = world.get("nodes", name).status.conditions.filter(({ type }) => !(type in step.conditions));
+      const set = Object.entries(step.conditions).flatMap(([type, message]) =>
+        message ? { type, status: "True", reason: CONDITION_REASON, message } : [],
+      );
+      world.patch("nodes", name, { status: { conditions: [...kept, ...set] } });
+    }
+    return true;
+  }
+}
+
+/** An operator with nodes whose rack is their name less the digits. */
+export function operatorOn(...names) {
+  const operator = new Operator();
+  for (const name of names) operator.world.addNode(name, { metadata: { labels: { rack: name.replace(/\d+$/, "") } } });
+  return operator;
+}

@@ -1,0 +1,19 @@
+/** What a preview cannot know, and so assumes. */
+export const ASSUMPTIONS = {
+  stage: { ms: 60_000, what: "each stage of a package" },
+  drain: { ms: 120_000, what: "a drain" },
+  reboot: { ms: 600_000, what: "a reboot" },
+  restart: { ms: 30_000, what: "any other interrupt" },
+  network: { ms: 60_000, what: "a network change" },
+  other: { ms: 1_800_000, what: "the work of another's claim" },
+};
+
+export type Activity = keyof typeof ASSUMPTIONS;
+
+/** In milliseconds, and above zero: batches are told apart by when they start. */
+export type Durations = Readonly<Record<Activity, number>>;
+
+export const ACTIVITIES = Object.keys(ASSUMPTIONS) as Activity[];
+
+export const durationsWith = (given: Partial<Durations> = {}): Durations =>
+  Object.fromEntries(ACTIVITIES.map((name) => [name, given[name] ?? ASSUMPTIONS[name].ms])) as Durations;

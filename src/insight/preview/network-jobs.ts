@@ -1,0 +1,92 @@
+import type { NodeView } from "../../kube/api/node-view.ts";
+import type { StateDocument } from "../../network/api/fields.ts";
+import { enactmentName } from "../../network/api/keys.ts";
+import type { PolicySpec } from "../../network/api/policy.ts";
+import type { NetworkState } from "../../network/api/state/schema.ts";
+import { orderPolicies, readableState } from "../../network/plan/order.ts";
+import { previewPolicy } from "../../network/plan/preview.ts";
+import { hasFailedTurn } from "../../network/plan/rollout.ts";
+import { planState } from "../../network/plan/state/plan.ts";
+import { type PolicyView, selects, standingWith, wantsTurn } from "../../network/plan/views.ts";
+import { memberOf, networkPoliciesOf } from "../survey.ts";
+import type { ClusterView } from "../view/view.ts";
+import { aboutAgent, aboutEnactment, aboutRefusal } from "../why/network.ts";
+import type { Trail } from "../why/trail.ts";
+
+export type Wanted = {
+  readonly name: string;
+  readonly policy: PolicyView;
+  readonly spec: PolicySpec | undefined;
+  readonly state: NetworkState;
+};
+
+/** What one policy has to do on one node: changes to make, if any, or what keeps it from them. */
+export type Job = {
+  readonly policy: PolicyView;
+  /** It counts toward a percentage. */
+  readonly isMember: boolean;
+  readonly changes: readonly string[];
+  readonly obstacle?: Trail | undefined;
+  /** The node has failed, and keeps one of the policy's slots. */
+  readonly keepsSlot?: boolean;
+};
+
+const UNKNOWN = ["changes that cannot be told, as the node has not reported its network"];
+
+/** Judges nodes as their agents would. */
+export class NetworkJudge {
+  readonly policies: readonly Wanted[];
+  readonly #view: ClusterView;
+  /** With no agent anywhere, the module has yet to be switched on, which gives every node one. */
+  readonly #expectsAgents: boolean;
+  readonly #orders = new Map<string, Wanted[]>();
+
+  constructor(view: ClusterView) {
+    this.#view = view;
+    this.#expectsAgents = view.networkAgents.size === 0;
+    this.policies = networkPoliciesOf(view).map((policy) => {
+      const spec = view.networkPolicies.get(policy.name)?.spec;
+      return { name: policy.name, policy, spec, state: readableState(spec?.desiredState) };
+    });
+  }
+
+  /** In the order in which the agent takes them. Each is judged against what those before it leave. */
+  jobsOn(node: NodeView): Job[] {
+    const selecting = this.policies.filter(({ policy }) => selects(policy, node.labels));
+    const key = selecting.map(({ name }) => name).join();
+    const ordered = this.#orders.get(key) ?? orderPolicies(selecting);
+    this.#orders.set(key, ordered);
+    let live = this.#view.networkStates.get(node.name)?.state;
+    return ordered.map((wanted, index) => {
+      const { job, state } = this.#judge(wanted, node, live);
+      if (live && state && job.changes.length > 0 && index < ordered.length - 1) live = planState(state, live).target;
+      return job;
+    });
+  }
+
+  #judge(
+    { policy, spec }: Wanted,
+    node: NodeView,
+    live: StateDocument | undefined,
+  ): { job: Job; state?: NetworkState | undefined } {
+    const view = this.#view;
+    const member = memberOf(view, policy, node);
+    const enactment = view.enactments.get(enactmentName(node.name, policy.name));
+    const standing = standingWith(policy, enactment);
+    const idle = { policy, isMember: member !== undefined || this.#expectsAgents, changes: [] };
+    if (member && (standing?.phase === "failed" || standing?.phase === "retrying"))
+      return {
+        job: { ...idle, obstacle: aboutEnactment(policy, member), keepsSlot: hasFailedTurn(policy, enactment) },
+      };
+    const isDone = standing ? standing.phase === "configured" && !wantsTurn(policy, standing) : policy.isDeleted;
+    if (isDone) return { job: idle };
+    if (member?.presence !== "present" && !this.#expectsAgents)
+      return { job: { ...idle, obstacle: aboutAgent(view, policy, node.name) } };
+    if (!live || policy.isDeleted) return { job: { ...idle, changes: (standing && enactment?.changes) ?? UNKNOWN } };
+    const { changes, error, state } = previewPolicy(spec, live, enactment?.captured);
+    return {
+      job: { ...idle, changes, obstacle: error === undefined ? undefined : aboutRefusal(policy, node.name, error) },
+      state,
+    };
+  }
+}

@@ -1,0 +1,152 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { World } from "../../network/plan/world.fixtures.ts";
+import { pkg, REBOOT } from "../../packages/plan/world.fixtures.ts";
+import { agentsOn, enactment, networkPolicy, stored, vlan } from "../network.fixtures.ts";
+import { DURATIONS, operatorOn } from "../operator.fixtures.ts";
+import { preview } from "./preview.ts";
+
+const DRIVER = { packages: { driver: pkg(REBOOT) } };
+const NAMES = ["a1", "a2", "b1", "b2"];
+
+const planOf = (operator, more) => preview(operator.view(more), operator.world.nowMs, DURATIONS);
+const timetable = ({ batches }) =>
+  batches.map(({ rollout, startsAt, nodes }) => `${startsAt.slice(11, 16)} ${rollout.name} ${nodes.join()}`);
+
+test("waits for windows are listed, and counted in the estimate", () => {
+  const operator = operatorOn(...NAMES);
+  operator.setBudget("nights", {
+    maxUnavailable: 1,
+    windows: [{ schedule: "0 22 * * *", duration: "20m", timeZone: "UTC" }],
+  });
+  operator.world.addSkyhook("s", DRIVER);
+  expect(planOf(operator)).toMatchObject({
+    waits: [
+      { budget: "nights", reason: "WindowClosed", from: "2026-03-02T12:00:00Z", until: "2026-03-02T22:00:00Z" },
+      { budget: "nights", reason: "WindowClosed", from: "2026-03-02T22:30:00Z", until: "2026-03-03T22:00:00Z" },
+    ],
+    endsAt: "2026-03-03T22:30:00Z",
+    limitedBy: ["nights"],
+  });
+});
+
+test.for([
+  { name: "a paused budget", specs: [{ paused: true }], reason: "Paused" },
+  {
+    name: "windows that never overlap",
+    specs: ["0 2 * * *", "0 14 * * *"].map((schedule) => ({
+      windows: [{ schedule, duration: "1h", timeZone: "UTC" }],
+    })),
+    reason: "WindowClosed",
+  },
+])("under $name, no node starts, and the plan says why", ({ specs, reason }) => {
+  const operator = operatorOn("a1", "a2");
+  for (const [at, spec] of specs.entries()) operator.setBudget(`b${at}`, spec);
+  operator.world.addSkyhook("s", DRIVER);
+  expect(planOf(operator)).toMatchObject({ batches: [], waits: [], stuck: [{ nodes: ["a1", "a2"], reason }] });
+});
+
+test("a drain evicts what the claim does not leave, and each thing that would block it is named", () => {
+  const operator = operatorOn("a1", "a2");
+  operator.setBudget("gated", { healthGates: { pods: [{ namespace: "gpu" }] } });
+  operator.world.addSkyhook("s", { ...DRIVER, podNonInterruptLabels: { matchLabels: { app: "job" } } });
+  const pod = (name, nodeName, app, metadata = {}, ready = "True") =>
+    stored(
+      name,
+      { spec: { nodeName }, status: { conditions: [{ type: "Ready", status: ready }] } },
+      { namespace: "ml", labels: { app }, ...metadata },
+    );
+  const owned = (kind, apiVersion) => ({
+    ownerReferences: [{ controller: true, kind, apiVersion, name: "o", uid: kind }],
+  });
+  const pdb = (name, app, disruptionsAllowed) =>
+    stored(
+      name,
+      {
+        spec: { selector: { matchLabels: { app } } },
+        status: { disruptionsAllowed, currentHealthy: 1, desiredHealthy: 1 },
+      },
+      { namespace: "ml" },
+    );
+  const [{ evictions, blockers }] = planOf(operator, {
+    workloads: [
+      pod("plugin", "a1", "x", { namespace: "gpu", ...owned("DaemonSet", "apps/v1") }),
+      pod("dns", "a1", "x", { namespace: "kube-system" }),
+      pod("job", "a1", "job", owned("Job", "batch/v1")),
+      pod("precious", "a1", "x", { annotations: { "karpenter.sh/do-not-disrupt": "true" } }),
+      pod("db", "a1", "db"),
+      pod("sick-db", "a2", "db", {}, "False"),
+      pod("web-1", "a1", "web"),
+      pod("web-2", "a2", "web"),
+    ],
+    disruptionBudgets: [pdb("db", "db", 0), pdb("web", "web", 1)],
+  }).batches;
+  expect(evictions.map(({ pod }) => pod).sort()).toEqual(["ml/db", "ml/sick-db", "ml/web-1", "ml/web-2"]);
+  expect(blockers.map(({ node, name, reason, owner = "" }) => `${node} ${name} ${reason} ${owner}`.trim())).toEqual([
+    "a1 ml/job WaitingForPods Job/o",
+    "a1 ml/precious DoNotDisrupt",
+    "a1 ml/db NoDisruptionsAllowed",
+    "a2 a2 PodNotReady",
+    "a2 ml/web TooFewDisruptions",
+  ]);
+});
+
+test("a network policy goes to the nodes in the order in which its own rollout admits them", () => {
+  const property = fc.property(
+    fc.integer({ min: 1, max: 7 }),
+    fc.constantFrom(undefined, 1, 3, "30%"),
+    (size, maxUnavailable) => {
+      const world = new World(size, maxUnavailable);
+      const names = [...world.nodes.keys()];
+      const everywhere = (...acts) => names.forEach((name) => acts.forEach((act) => world[act](name)));
+      const happened = [];
+      everywhere("step", "agent");
+      for (;;) {
+        everywhere("admit");
+        if (world.claims.length === 0) break;
+        happened.push(world.claims.map(({ spec }) => spec.nodeName));
+        while (world.claims.length > 0) everywhere("ledger", "step", "agent");
+      }
+      const more = { ...agentsOn(...names), networkPolicies: [networkPolicy("p", { maxUnavailable })] };
+      expect(planOf(operatorOn(...names), more).batches.map(({ nodes }) => nodes)).toEqual(happened);
+    },
+  );
+  fc.assert(property, { seed: 11, numRuns: 15 });
+});
+
+test("a network policy keeps to the budgets, and takes nodes that need not wait", () => {
+  const operator = operatorOn(...NAMES);
+  operator.setBudget("racks", { topology: { key: "rack", maxUnavailable: 1 } });
+  operator.claim("hold", "a1", { impact: "Cordon" });
+  const plan = planOf(operator, {
+    ...agentsOn(...NAMES),
+    networkPolicies: [networkPolicy("net", { maxUnavailable: 1 })],
+  });
+  expect(timetable(plan)).toEqual(["12:00 net a1", "12:01 net b1", "12:02 net b2"]);
+  expect(plan.batches[0].work).toMatchObject([{ impact: "Risk", changes: [expect.stringContaining("eth1.7")] }]);
+  expect(plan.stuck).toMatchObject([
+    { nodes: ["a2"], reason: "DomainFull", message: expect.stringContaining("a1 (claimed)") },
+  ]);
+});
+
+test("network policies build on each other, skip nodes that have their state, and say where they would be refused", () => {
+  const bond = {
+    interfaces: [
+      { name: "bond1", type: "bond", state: "up", "link-aggregation": { mode: "active-backup", port: ["eth1"] } },
+    ],
+  };
+  const plan = planOf(operatorOn("a1", "a2"), {
+    ...agentsOn("a1", "a2"),
+    networkPolicies: [
+      networkPolicy("1-vlan", { desiredState: vlan("bond1", 7) }),
+      networkPolicy("2-bond", { desiredState: bond }),
+      networkPolicy("present", { desiredState: { interfaces: [{ name: "eth0", mtu: 1500 }] } }),
+      networkPolicy("wrong", { desiredState: vlan("eth9", 7) }),
+    ],
+    enactments: [enactment("a2", "wrong", "configured")],
+  });
+  expect(timetable(plan)).toEqual(["12:00 2-bond a1", "12:01 1-vlan a1", "12:01 2-bond a2", "12:02 1-vlan a2"]);
+  expect(plan.stuck).toMatchObject([
+    { rollout: { name: "wrong" }, nodes: ["a1"], message: expect.stringContaining("eth9") },
+  ]);
+});

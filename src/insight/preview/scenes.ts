@@ -1,0 +1,98 @@
+import type { Pod } from "kubernetes-types/core/v1.js";
+import type { NodeView } from "../../kube/api/node-view.ts";
+import { timestamp } from "../../kube/api/objects.ts";
+import { type Labels, matchesSelector } from "../../kube/api/selectors.ts";
+import { readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
+import { ownsCordon } from "../../maintenance/plan/node-marks.ts";
+import { IGNORE_LABEL, nodeKeys, prefixed, SKYHOOK_LABEL } from "../../packages/api/keys.ts";
+import { isInterruptStage } from "../../packages/api/node-state.ts";
+import type { NodePatch } from "../../packages/plan/node-patch.ts";
+import { type PodView, viewPod } from "../../packages/plan/pod-view.ts";
+import type { RolloutFacts } from "../../packages/plan/rollout.ts";
+
+/** All that the packages' planner reads of one node. `claims` are the Skyhooks' own. */
+export type Scene = {
+  readonly node: NodeView;
+  readonly pods: readonly PodView[];
+  readonly claims: readonly StoredClaim[];
+};
+
+/** Tells a Skyhook's claim from the others on its node, and is the same on every node. */
+export const roleOf = ({ metadata, spec }: Pick<StoredClaim, "spec"> & { metadata?: { labels?: Labels } }): string =>
+  `${metadata?.labels?.[SKYHOOK_LABEL]} ${spec.impact}`;
+
+const RECORD = nodeKeys("").record;
+const OURS = prefixed("");
+
+/** The same for nodes that the planner would take through the same states, their names aside. */
+export function likenessOf({ node, pods, claims }: Scene, rollouts: readonly RolloutFacts[]): string {
+  const marks: unknown[] = [];
+  for (const key in node.annotations) {
+    if (key.startsWith(OURS)) marks.push(key, node.annotations[key]);
+    else if (key.startsWith(RECORD)) marks.push(key, impersonal(node.annotations[key] ?? "", node));
+  }
+  return JSON.stringify([
+    rollouts.map(({ rollout, inherited }) => [
+      matchesSelector(rollout.spec.nodeSelectors, node.labels),
+      rollout.keys.status in node.labels,
+      (inherited.bootIds[node.name] ?? node.bootId) === node.bootId,
+    ]),
+    [node.labels[IGNORE_LABEL], node.ready, node.unschedulable, ownsCordon(node), node.bootId === ""],
+    node.taints.map(({ key, value, effect }) => [key, value, effect]),
+    marks,
+    pods.map(({ skyhook, ownerUid, mark, result, containers, resourceId }) => [
+      [skyhook, ownerUid, mark, result, containers],
+      mark && isInterruptStage(mark.stage) ? "" : resourceId,
+    ]),
+    claims.map((claim) => [
+      [roleOf(claim), { ...claim.spec, nodeName: "" }, claim.metadata.deletionTimestamp !== undefined],
+      [claim.status?.phase, claim.status?.failedAt !== undefined, readyCondition(claim)?.reason],
+    ]),
+  ]);
+}
+
+/** A record without what differs on each node and decides nothing. */
+function impersonal(record: string, { bootId }: NodeView): string {
+  return record
+    .replaceAll(`"bootId":${JSON.stringify(bootId)}`, '"bootId":0')
+    .replaceAll(/"admitted":\{"at":"[\d:TZ-]+","order":\d+\}|"id":"[\w.-]+"/g, (member) => member.slice(0, 4));
+}
+
+function edited(before: Labels, edits: Readonly<Record<string, string | null>>): Labels {
+  const members = Object.entries({ ...before, ...edits });
+  return Object.fromEntries(members.filter((member): member is [string, string] => member[1] !== null));
+}
+
+/** The node as the API server would store it after the patch. */
+export function patched(node: NodeView, { body }: NodePatch): NodeView {
+  const changes = body.status?.conditions ?? [];
+  return {
+    ...node,
+    resourceVersion: String(Number(node.resourceVersion) + 1),
+    labels: edited(node.labels, body.metadata.labels),
+    annotations: edited(node.annotations, body.metadata.annotations),
+    taints: body.spec?.taints ?? node.taints,
+    conditions: [
+      ...node.conditions.filter(({ type }) => !changes.some((change) => change.type === type)),
+      ...changes.flatMap((change) => ("$patch" in change ? [] : change)),
+    ],
+  };
+}
+
+export const stamps = (name: string | undefined, uid: string, nowMs: number) => ({
+  name: name ?? "",
+  uid,
+  resourceVersion: "1",
+  creationTimestamp: timestamp(nowMs),
+});
+
+export const created = (pod: Pod, uid: string, nowMs: number): PodView =>
+  viewPod({ ...pod, metadata: { ...pod.metadata, ...stamps(pod.metadata?.name, uid, nowMs) } });
+
+const LIFE_TAINTS = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
+
+/** What is so of any node that has come back from a reboot. */
+export const backUp = ({ taints }: NodeView) => ({
+  ready: true,
+  taints: taints.filter(({ key }) => !LIFE_TAINTS.includes(key)),
+});

@@ -1,0 +1,190 @@
+import type { Stored } from "../../kube/api/objects.ts";
+import type { Skyhook } from "../../packages/api/skyhook.ts";
+import type { SkyhookStatus } from "../../packages/api/skyhook-status.ts";
+import { inTurn, needsDrain } from "../../packages/plan/admission.ts";
+import { factsOf } from "../../packages/plan/board.ts";
+import { matchingCompartments } from "../../packages/plan/compartments.ts";
+import { type Pace, paceStatus, planPace } from "../../packages/plan/pace.ts";
+import {
+  type PackageConfigView,
+  planPackageConfigs,
+  viewPackageConfig,
+} from "../../packages/plan/package-config-maps.ts";
+import { compileRollout, type RolloutFacts } from "../../packages/plan/rollout.ts";
+import type { Standing, Tag } from "../../packages/plan/standing.ts";
+import { isStored, Tracker } from "../../packages/plan/tracker.ts";
+import type { Claim } from "./ledger.ts";
+import { Line } from "./line.ts";
+import type { Gist } from "./node-states.ts";
+import type { Visit } from "./outcome.ts";
+import { stamps } from "./scenes.ts";
+import type { Spot } from "./slots.ts";
+import type { Stage } from "./stage.ts";
+
+/** One node under one Skyhook. */
+export type Member = {
+  readonly spot: Spot;
+  readonly standing: Standing;
+  gist: Gist | undefined;
+  needsSlot: boolean;
+  compartment: { readonly name: string; readonly candidates: Line<Member> } | undefined;
+  visit: Visit | undefined;
+};
+
+const inLine = (a: Member, b: Member): number => inTurn(a.standing, b.standing);
+const has = (gist: Gist | undefined, tag: Tag): boolean => gist?.tags.includes(tag) ?? false;
+
+const GONE: Gist = { tags: [], status: "unknown", admitted: undefined };
+
+/** One Skyhook's own tracker, with what the operator would store of it. */
+export class SkyhookRun {
+  readonly tracker: Tracker;
+  readonly members = new Map<string, Member>();
+  /** Whether a pass could decide anything. */
+  isDue = true;
+  readonly #stage: Stage;
+  readonly #candidates = new Map<string, Line<Member>>();
+  #stored: SkyhookStatus;
+  #configs: readonly PackageConfigView[];
+
+  constructor(stage: Stage, skyhook: Stored<Skyhook>) {
+    const { policies, packageConfigs } = stage.view;
+    this.tracker = new Tracker(compileRollout(skyhook, policies.get(skyhook.spec?.deploymentPolicy ?? "")));
+    this.#stage = stage;
+    this.#stored = skyhook.status ?? {};
+    this.#configs = packageConfigs.by("skyhook", skyhook.metadata.name);
+  }
+
+  facts(): RolloutFacts {
+    return factsOf(this.tracker, this.#stored, this.#configs);
+  }
+
+  paces(): Pace[] {
+    return planPace(this.tracker.rollout, this.tracker.tally, this.#stored);
+  }
+
+  /** Counts a node for the first time. `claim` is the one that it has already. */
+  enrol(spot: Spot, gist: Gist, claim: Claim | undefined): Member {
+    const { name, createdAt, labels, bootId } = spot.node;
+    const matches = matchingCompartments(this.tracker.rollout.compartments, labels);
+    const { tags, status, admitted } = gist;
+    const standing = { name, createdAt, bootId, matches, state: {}, remarks: {}, tags, status, admitted };
+    const member: Member = {
+      spot,
+      standing,
+      gist,
+      needsSlot: needsDrain(standing),
+      compartment: undefined,
+      visit: undefined,
+    };
+    if (admitted) member.visit = { ...this.#newVisit(member), claim, underWay: claim?.state !== "new" };
+    this.tracker.tally.set(name, standing);
+    this.members.set(name, member);
+    return member;
+  }
+
+  /** A node's compartment is known only once all are enrolled, and then stays. */
+  formLines(): void {
+    for (const {
+      compartment: { name },
+      nodesWith,
+    } of this.paces()) {
+      const compartment = { name, candidates: new Line(inLine) };
+      this.#candidates.set(name, compartment.candidates);
+      for (const standing of nodesWith("selected").sort(inTurn)) {
+        const member = this.members.get(standing.name) as Member;
+        member.compartment = compartment;
+        if (member.visit) member.visit.compartment = name;
+        if (has(member.gist, "candidate")) compartment.candidates.add(member);
+      }
+    }
+  }
+
+  recount(member: Member, gist: Gist | undefined): void {
+    const before = member.gist;
+    if (gist === before) return;
+    const { nowMs } = this.#stage.timeline;
+    const line = member.compartment?.candidates;
+    if (has(before, "candidate")) line?.delete(member);
+    this.tracker.tally.amend(member.standing, gist ?? GONE);
+    member.gist = gist;
+    member.needsSlot = needsDrain(member.standing);
+    if (has(gist, "candidate")) line?.add(member);
+
+    // A node at work keeps its batch open, so it is news only to later Skyhooks and to config updates.
+    const changed = (tag: Tag) => has(before, tag) !== has(gist, tag);
+    this.isDue ||=
+      !has(gist, "working") || changed("unsettled") || changed("unrecorded") || changed("uninstallFailing");
+    if (before?.admitted && member.visit) member.visit.endsAtMs = nowMs;
+    if (gist?.admitted && !before?.admitted) (member.visit ??= this.#newVisit(member)).admittedAtMs = nowMs;
+  }
+
+  /** Returns whether a ConfigMap changed. */
+  syncConfigs(): boolean {
+    const { rollout, tally } = this.tracker;
+    const changes = planPackageConfigs({ rollout, live: this.#configs, nodes: tally.nodes, stored: this.#stored });
+    for (const { name, after } of changes) {
+      const made = after && viewPackageConfig({ ...after, metadata: { ...after.metadata, ...stamps(name, name, 0) } });
+      this.#configs = [...this.#configs.filter((config) => config.name !== name), ...(made ? [made] : [])];
+    }
+    return changes.length > 0;
+  }
+
+  /** Stores the verdict on the last batches, and issues the next. Returns their nodes. */
+  admit(): string[] {
+    const { rollout } = this.tracker;
+    let paces = this.paces();
+    while (
+      this.#stored.observedGeneration !== rollout.generation ||
+      !paces.every((pace) => isStored(pace, this.#stored))
+    ) {
+      this.#stored = Object.assign({}, this.#stored, paceStatus(rollout, paces));
+      paces = this.paces();
+    }
+    const open = paces.filter(({ room }) => room > 0).map((pace) => this.#shortlisted(pace, pace.room).pace);
+    return this.tracker.admit(open, this.#stored, this.#stage.ledger.slots);
+  }
+
+  /** Returns the nodes that are asked to leave their batch. */
+  beginSwaps(): string[] {
+    const { nodes } = this.tracker.tally;
+    if (nodes.count("queued") === 0 || nodes.count("candidate") === 0) return [];
+    const paces = this.paces()
+      .filter((pace) => this.#shortlisted(pace, 1).able > 0)
+      .map((pace) => this.#shortlisted(pace, pace.nodesWith("queued").length).pace);
+    return this.tracker.beginSwaps(paces, this.#stage.ledger.slots);
+  }
+
+  /** The pace with only those candidates that could be picked for `room` places, so that picking sorts no fleet. */
+  #shortlisted(pace: Pace, room: number): { pace: Pace; able: number } {
+    const { slots } = this.#stage.ledger;
+    const line = this.#candidates.get(pace.compartment.name);
+    const out: Member[] = [];
+    for (const { name } of slots.out) {
+      const member = this.members.get(name);
+      if (member?.needsSlot && member.compartment?.candidates === line && has(member.gist, "candidate"))
+        out.push(member);
+    }
+    const { chosen, able } = slots.shortlist(out.sort(inLine), line?.items ?? [], room);
+    const candidates = () => {
+      const standings = new Set(pace.nodesWith("engagedCandidate"));
+      for (const { standing } of chosen) standings.add(standing);
+      return [...standings];
+    };
+    const nodesWith = (tag: Tag) => (tag === "candidate" ? candidates() : pace.nodesWith(tag));
+    return { able, pace: Object.assign({}, pace, { nodesWith }) };
+  }
+
+  #newVisit({ spot, compartment }: Member): Visit {
+    const { nowMs } = this.#stage.timeline;
+    return {
+      node: spot.name,
+      compartment: compartment?.name,
+      admittedAtMs: nowMs,
+      endsAtMs: nowMs,
+      underWay: false,
+      steps: [],
+      claim: undefined,
+    };
+  }
+}

@@ -1,0 +1,44 @@
+import { aboutAbsence } from "../why/ledger.ts";
+import { act, type Trail } from "../why/trail.ts";
+import type { ClusterView } from "../view/view.ts";
+import type { Durations } from "./durations.ts";
+import type { Claim, Ledger } from "./ledger.ts";
+import type { Spot } from "./slots.ts";
+import type { Timeline } from "./timeline.ts";
+
+/** What the modules of one preview share. */
+export type Stage = {
+  readonly view: ClusterView;
+  readonly timeline: Timeline;
+  readonly ledger: Ledger;
+  readonly durations: Durations;
+};
+
+/** What the ledger, or the node's own health, still holds against a node when the preview has come to rest. */
+export function aboutStall({ view, ledger }: Stage, spot: Spot, claim: Claim | undefined): Trail | undefined {
+  const { name } = spot;
+  if (claim?.state === "waiting") {
+    const { budget = "", reason = "Waiting", message = "" } = ledger.slots.refusal(claim.spec, spot) ?? {};
+    const step = { subject: { kind: "MaintenanceBudget", name: budget }, node: name, reason, message };
+    const edit = `kubectl edit mbudget ${budget}`;
+    if (reason === "WindowClosed") return act(step, "Make the windows of the node's budgets overlap");
+    const out = ledger.slots.absenteesOf(budget);
+    if (reason === "Paused" || reason === "InvalidBudget" || !out) return act(step, `Edit it: ${edit}`);
+    return act(
+      { ...step, message: `${message}; still out: ${out}` },
+      `Return those nodes (slipway why NODE), or raise the limit: ${edit}`,
+    );
+  }
+  const ahead = claim?.state === "queued" && ledger.membersOn(spot).find(({ state }) => state === "turn");
+  if (ahead) {
+    const message = `Claim ${ahead.metadata.name} of ${ahead.spec.requester} keeps the turn on ${name}`;
+    const step = {
+      subject: { kind: "MaintenanceClaim", name: ahead.metadata.name },
+      node: name,
+      reason: "WaitingForTurn",
+      message,
+    };
+    return act(step, `See what it waits for: slipway why ${name}`);
+  }
+  return spot.node.ready ? undefined : aboutAbsence(view, spot.node);
+}

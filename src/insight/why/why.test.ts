@@ -1,0 +1,260 @@
+import { expect, test } from "vitest";
+import { crashLooping, P, pkg, REBOOT } from "../../packages/plan/world.fixtures.ts";
+import { budgets } from "../budgets.ts";
+import { agentsOn, enactment, networkPolicy, stored } from "../network.fixtures.ts";
+import { operatorOn } from "../operator.fixtures.ts";
+import { rollouts } from "../rollouts.ts";
+import { why } from "./why.ts";
+
+const DRIVER = { packages: { driver: pkg(REBOOT) } };
+const ONE = { ...DRIVER, interruptionBudget: { count: 1 } };
+const NIGHTS = [{ schedule: "0 22 * * *", duration: "2h", timeZone: "UTC" }];
+const BY_PDB = {
+  reason: "DisruptionBudget",
+  message:
+    "is protected by a PodDisruptionBudget: The disruption budget trainer needs 2 healthy pods and has 2 currently",
+};
+const DOWN = {
+  status: { conditions: [{ type: "Ready", status: "False", lastTransitionTime: "2026-03-02T11:59:00Z" }] },
+};
+
+const host = (name, status) =>
+  stored(
+    name,
+    { spec: {}, status: { lastUpdated: "then", provisioning: { state: "provisioned" }, ...status } },
+    { namespace: "metal" },
+  );
+const network = (...enactments) => ({
+  ...agentsOn("a1", "a2", "b1"),
+  networkPolicies: [networkPolicy("net", { maxUnavailable: 1 })],
+  enactments,
+});
+
+/** `ask` is asked about after 30 seconds. `chain` has the reason and the node of each step. */
+const CASES = [
+  { name: "an idle node", arrange: () => {}, state: "ready", chain: "Idle@a2", todo: /^Nothing/ },
+  {
+    name: "a rack's slot, held by a drain that a PDB blocks",
+    arrange: (o) => {
+      o.setBudget("racks", { topology: { key: "rack", maxUnavailable: 1 } });
+      o.refusals.set("a1", BY_PDB);
+      o.world.addSkyhook("s", DRIVER);
+    },
+    state: "waiting",
+    chain: "Maintenance@a2 DomainFull@a2 DomainFull DisruptionBudget@a1",
+    todo: /kubectl edit pdb trainer -n default/,
+  },
+  {
+    name: "a batch that waits for a window",
+    arrange: (o) => {
+      o.setBudget("nights", { windows: NIGHTS });
+      o.world.addSkyhook("s", ONE);
+    },
+    chain: "WaitingForBatch@a2 BatchRunning Maintenance@a1 WindowClosed@a1 WindowClosed",
+    todo: /^Wait until 2026-03-02T22:00:00Z/,
+  },
+  {
+    name: "a limit that a failing node uses up",
+    arrange: (o) => {
+      o.world.behaviour = crashLooping;
+      o.world.addSkyhook("s", { ...ONE, packages: { tuning: pkg() } });
+    },
+    chain: "WaitingForBatch@a2 LimitReached PodFailing@a1",
+    todo: /slipway package logs tuning --skyhook s --node a1/,
+    rollout: "failing",
+  },
+  {
+    name: "an earlier Skyhook that is paused",
+    arrange: (o) => {
+      o.world.addSkyhook("a", DRIVER, { metadata: { annotations: { [`${P}pause`]: "true" } } });
+      o.world.addSkyhook("s", DRIVER);
+    },
+    chain: "Paused",
+    also: ["EarlierSkyhook"],
+    todo: /slipway resume a$/,
+    rollout: "paused",
+  },
+  {
+    name: "an earlier Skyhook that must finish everywhere, and is kept off another node",
+    arrange: (o) => {
+      o.world.patch("nodes", "b1", { spec: { taints: [{ key: "repair", effect: "NoSchedule" }] } });
+      o.world.addSkyhook("a", { ...DRIVER, sequencing: "all", nodeSelectors: { matchLabels: { rack: "b" } } });
+      o.world.addSkyhook("s", DRIVER);
+    },
+    chain: "EarlierSkyhook@a2 TaintNotTolerable@b1",
+    todo: /additionalTolerations/,
+    rollout: "blocked",
+  },
+  {
+    name: "a hold that fills the budget",
+    arrange: (o) => {
+      o.setBudget("fleet", { maxUnavailable: 1 });
+      o.claim("1-hold", "b1", { impact: "Cordon" });
+      o.claim("2-work", "a2");
+    },
+    chain: "BudgetFull@a2 BudgetFull Held@b1",
+    todo: /^Ask ops to end the hold: slipway release b1 --claim 1-hold/,
+  },
+  {
+    name: "a hold beside a slot that turns over",
+    arrange: (o) => {
+      o.setBudget("fleet", { maxUnavailable: 2 });
+      o.claim("1-hold", "b1", { impact: "Cordon" });
+      o.claim("2-work", "a1");
+      o.claim("3-work", "a2");
+    },
+    chain: "BudgetFull@a2 BudgetFull Terminating@a1",
+    todo: /^Wait/,
+    says: "held by a1, b1, of which b1 will not come back unaided",
+  },
+  {
+    name: "a slot that a health gate keeps",
+    arrange: (o) => {
+      o.setBudget("fleet", {
+        maxUnavailable: 1,
+        healthGates: { conditions: [{ type: "GpuHealthy", status: "True" }] },
+      });
+      o.world.addSkyhook("s", DRIVER);
+    },
+    minutes: 20,
+    chain: "Maintenance@a2 BudgetFull@a2 BudgetFull ConditionNotMet@a1",
+    todo: /--skip-gates/,
+  },
+  {
+    name: "a slot that a powered-off host takes",
+    arrange: (o) => {
+      o.setBudget("fleet", { maxUnavailable: 1 });
+      o.world.patch("nodes", "b1", DOWN);
+      o.claim("work", "a2");
+    },
+    more: { hosts: [host("r9-u4", { nodeName: "b1", poweredOn: false })] },
+    chain: "BudgetFull@a2 BudgetFull NodeNotReady@b1 PoweredOff@b1",
+    todo: /kubectl edit bmh r9-u4 -n metal/,
+  },
+  {
+    name: "a network policy that a failed node has stopped",
+    arrange: () => {},
+    more: network(enactment("a1", "net", "failed", { outcome: "RolledBack" }), enactment("a2", "net", "aborted")),
+    state: "blocked",
+    chain: "WaitingForSlot@a2 Stopped FailedToConfigure@a1",
+    todo: /kubectl describe nnce a1.net/,
+  },
+  {
+    name: "a Skyhook behind a network change",
+    arrange: (o) => {
+      o.setBudget("fleet", { maxUnavailable: 1 });
+      o.world.put("claims", {
+        metadata: { name: "net", labels: { "nmstate.io/policy": "net" } },
+        spec: { nodeName: "b1", requester: "operator", reason: "r", impact: "Risk" },
+      });
+      o.world.addSkyhook("s", DRIVER);
+    },
+    more: network(enactment("b1", "net", "applying")),
+    chain: "Maintenance@a2 BudgetFull@a2 BudgetFull Applying@b1",
+    also: ["Unobserved"],
+    todo: /probes/,
+  },
+  {
+    name: "a host that is not a node yet",
+    arrange: () => {},
+    ask: "new1",
+    more: {
+      hosts: [host("new1", { provisioning: { state: "registering" }, errorMessage: "the BMC refuses the password" })],
+    },
+    state: "absent",
+    chain: "HostError@new1",
+    todo: /kubectl describe bmh new1/,
+  },
+  {
+    name: "a discovered machine that is not approved",
+    arrange: () => {},
+    ask: "new2",
+    more: { machines: [stored("uuid", { spec: { hostname: "new2" } }, { namespace: "lab" })] },
+    chain: "NotApproved@new2",
+    todo: /kubectl patch agent uuid -n lab/,
+  },
+];
+
+const chainOf = ({ steps }) => steps.map(({ reason, node }) => (node ? `${reason}@${node}` : reason)).join(" ");
+
+test.for(CASES)(
+  "$name",
+  async ({ arrange, more, ask = "a2", minutes = 0.5, state, chain, todo, also = [], says = "", rollout }) => {
+    const operator = operatorOn("a1", "a2", "b1");
+    arrange(operator);
+    await operator.run(minutes * 60_000);
+    const view = operator.view(more);
+    const answer = why(view, ask, operator.world.nowMs);
+    expect(chainOf(answer)).toBe(chain);
+    expect(answer.todo).toMatch(todo);
+    expect(answer.also.map(({ reason }) => reason)).toEqual(also);
+    expect(answer.steps.map(({ message }) => message).join()).toContain(says);
+    if (state) expect(answer.state).toBe(state);
+    if (rollout) expect(rollouts(view)[0].state).toBe(rollout);
+  },
+);
+
+test("a chain that leads back to itself ends", () => {
+  const policies = ["p", "q"];
+  const view = operatorOn("a1").view({
+    ...agentsOn("a1"),
+    networkPolicies: policies.map((name) => networkPolicy(name)),
+    enactments: policies.map((name) => enactment("a1", name, "blocked")),
+  });
+  expect(chainOf(why(view, "a1", 0))).toBe("WaitingForPolicy@a1 WaitingForPolicy@a1");
+  expect(why(view, "nobody", 0)).toBeUndefined();
+});
+
+test("a budget shows its holders, its queue in order, and its window", async () => {
+  const operator = operatorOn("a1", "a2", "b1", "b2");
+  operator.world.patch("nodes", "b2", { spec: { unschedulable: true } });
+  operator.setBudget("fleet", {
+    maxUnavailable: "50%",
+    windows: [{ schedule: "0 12 * * *", duration: "1h", timeZone: "UTC" }],
+  });
+  operator.world.addSkyhook("s", { ...DRIVER, nodeSelectors: { matchLabels: { rack: "a" } } });
+  await operator.run(30_000);
+  expect(budgets(operator.view(), operator.world.nowMs)).toMatchObject([
+    {
+      limit: 2,
+      state: "BudgetFull",
+      holders: [
+        { node: "a1", cause: "claimed", claims: [{ phase: "Draining" }] },
+        { node: "b2", cause: "cordoned", claims: [] },
+      ],
+      queue: [{ node: "a2" }],
+      window: { open: true, changesAt: "2026-03-02T13:00:00Z" },
+    },
+  ]);
+});
+
+test("a rollout is not complete after an edit, or a reset of a node, that the operator has not seen", async () => {
+  const operator = operatorOn("a1", "a2");
+  const { world } = operator;
+  const progress = () => rollouts(operator.view())[0];
+  world.addSkyhook("s", DRIVER);
+  await operator.run();
+  expect(progress()).toMatchObject({ state: "complete", done: 2, total: 2 });
+  world.patch("nodes", "a1", { metadata: { annotations: { [`${P}nodeState_s`]: null } } });
+  expect(progress()).toMatchObject({ state: "progressing", done: 1 });
+  await operator.run();
+  world.edit("s", { priority: 5 });
+  expect(world.get("skyhooks", "s").status.status).toBe("complete");
+  expect(progress()).toMatchObject({ state: "pending" });
+});
+
+test.for([
+  { phases: ["configured", "configured"], observedGeneration: 1, state: "complete" },
+  { phases: ["configured", "configured"], observedGeneration: 0, state: "pending" },
+  { phases: ["configured", "waiting"], observedGeneration: 1, state: "progressing" },
+  { phases: ["failed", "applying"], observedGeneration: 1, state: "failing" },
+  { phases: ["failed", "aborted"], observedGeneration: 1, state: "stopped" },
+])("a network policy that says Available, with nodes $phases, is $state", ({ phases, observedGeneration, state }) => {
+  const status = { observedGeneration, conditions: [{ type: "Available", status: "True" }] };
+  const view = operatorOn("a1", "a2").view({
+    ...agentsOn("a1", "a2"),
+    networkPolicies: [networkPolicy("net", {}, { status })],
+    enactments: phases.map((phase, at) => enactment(`a${at + 1}`, "net", phase)),
+  });
+  expect(rollouts(view)).toMatchObject([{ state, total: 2 }]);
+});
