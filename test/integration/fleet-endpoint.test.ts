@@ -242,9 +242,12 @@ describe("a bundle", () => {
   });
 
   test("cannot be signed from a faulty file, and verify shows a good one", async () => {
-    const input = "apiVersion: v1\nkind: Secret\n---\napiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec: {}\n";
+    const input =
+      "apiVersion: v1\nkind: Secret\n---\napiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec: {}\n---\napiVersion: v1\nkind: Pod\ncontainers: []\n";
     const { stderr } = await cli(`bundle sign --key ${KEY} -f -`, { input });
-    expect(stderr).toMatch(/<stdin>:2: kind: must be one of .*<stdin>:6: metadata.namespace: is required/);
+    expect(stderr).toMatch(
+      /<stdin>:2: kind: must be one of .*<stdin>:6: metadata.namespace: is required.*:12: containers: is not a field/,
+    );
     const [file, key] = ["bundle.json", "signing.pub"].map((name) => join(cluster.folder, name));
     await writeFile(file, `\uFEFF${first.replaceAll("\n", "\r\n")}`);
     await writeFile(key, (await client.get(POLICIES, { name: "default" })).spec.bundle.publicKeys[0]);

@@ -84,6 +84,9 @@ function objectsOf(manifests: readonly Manifest[], namespace: string | undefined
     if (!known) return [{ path: ["kind"], message: `must be one of ${kinds.map(({ kind }) => kind).join(", ")}` }];
     if (known.apiVersion !== object.apiVersion)
       return [{ path: ["apiVersion"], message: `must be ${known.apiVersion}` }];
+    // A line that is indented too little would otherwise be dropped in silence.
+    const stray = Object.keys(object).find((key) => key !== "status" && !(key in bundles.bundleObjectSchema.shape));
+    if (stray !== undefined) return [{ path: [stray], message: `is not a field of a ${object.kind}` }];
     const { data, error } = bundles.bundleObjectSchema.safeParse({
       ...object,
       metadata: { namespace, ...Object(object.metadata) },
