@@ -99,25 +99,16 @@ async function addSystem(iso: Tree, debian: Debian, work: string, options: Build
   await addProgram(rootfs, process.execPath, "/bin/node");
   await rootfs.copy(options.agent, "/lib/boot-agent.mjs");
 
-  const level = options.drivers === "server" ? "12" : "3";
   const squashed = await iso.place(ISO_FILES.rootfs);
   await run(words`
-    mksquashfs ${rootfs.root} ${squashed} -comp zstd -Xcompression-level ${level} -all-root -no-xattrs -quiet`);
+    mksquashfs ${rootfs.root} ${squashed} -comp zstd -Xcompression-level 3 -all-root -no-xattrs -quiet`);
   const digest = createHash("sha256")
     .update(await readFile(squashed))
     .digest("hex");
   const label = `SLIPWAY_${digest.slice(0, 12).toUpperCase()}`;
   await initrd.write(IMAGE_MARK_FILE, `ISO_LABEL=${label}\nROOTFS_SHA256=${digest}\n`);
   await new Tree(work).write("initrd.cpio", await initrd.toCpio());
-  await run([
-    "zstd",
-    "--quiet",
-    "-T0",
-    `-${level}`,
-    join(work, "initrd.cpio"),
-    "-o",
-    await iso.place(ISO_FILES.initrd),
-  ]);
+  await run(["zstd", "--quiet", "-T0", join(work, "initrd.cpio"), "-o", await iso.place(ISO_FILES.initrd)]);
   await iso.copy(join(root, `boot/vmlinuz-${kernelVersion}`), ISO_FILES.kernel);
   await iso.write(ISO_FILES.placeholder, Buffer.alloc(PLACEHOLDER_BYTES));
   return label;

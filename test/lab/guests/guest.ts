@@ -38,8 +38,7 @@ export type GuestOptions = {
 };
 
 export type Boot = {
-  /** `firmware` leaves the choice to the boot order in the UEFI variables. */
-  readonly boot: "cd" | "network" | "disk" | "firmware";
+  readonly boot: "cd" | "network" | "disk";
   /** The ISO file in the drive. */
   readonly cd?: string | undefined;
   /** The boot file that QEMU's DHCP server names. The card's ROM is iPXE, so it may be a script's URL. */
