@@ -4,7 +4,8 @@ import { isRefusal } from "./bus.ts";
 import { DEVICE_STATE, type Device, type NetworkManager } from "./nm/client.ts";
 import type { Activation } from "./work.ts";
 
-const POLL_MS = 150;
+const FIRST_POLL_MS = 100;
+const LAST_POLL_MS = 1000;
 const MAX_STARTS = 3;
 
 /** Brings links up and down. NetworkManager does both some time after it is asked. */
@@ -87,11 +88,11 @@ export class Activator {
 
   async #until(isDone: () => Promise<boolean>): Promise<boolean> {
     const deadlineMs = performance.now() + this.#patienceMs;
-    for (;;) {
+    for (let pauseMs = FIRST_POLL_MS; ; pauseMs = Math.min(LAST_POLL_MS, pauseMs * 1.5)) {
       this.#signal.throwIfAborted();
       if (await isDone()) return true;
       if (performance.now() > deadlineMs) return false;
-      await setTimeout(POLL_MS);
+      await setTimeout(pauseMs);
     }
   }
 }

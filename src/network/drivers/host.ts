@@ -21,6 +21,7 @@ export const shellLine = (command: Command): string => command.map(quote).join("
 /** Runs the host's own programs, which match its kernel and its daemons. */
 export class Host {
   readonly #root: string;
+  #reads: { lines: string[]; outputs: Promise<string[]> } | undefined;
 
   constructor(root: string) {
     this.#root = resolve(root);
@@ -52,8 +53,22 @@ export class Host {
     });
   }
 
+  /** Reads that are asked for together share one shell, since forking this process costs more than they do. */
+  async read(command: Command): Promise<string> {
+    if (!this.#reads) {
+      const lines: string[] = [];
+      const outputs = Promise.resolve().then(async () => {
+        this.#reads = undefined;
+        return (await this.run(["sh", "-ec", lines.join("\nprintf '\\0'\n")])).split("\0");
+      });
+      this.#reads = { lines, outputs };
+    }
+    const position = this.#reads.lines.push(shellLine(command)) - 1;
+    return (await this.#reads.outputs)[position] ?? "";
+  }
+
   async json<T>(command: Command): Promise<T> {
-    return JSON.parse(await this.run(command)) as T;
+    return JSON.parse(await this.read(command)) as T;
   }
 
   /** Runs every command, whether or not the ones before it succeed. */

@@ -36,11 +36,11 @@ mkdir -p multi-user.target.wants
 ln -sf ../${BOOT_UNIT_NAME} multi-user.target.wants/
 sync ${BOOT_UNIT_NAME} multi-user.target.wants .`;
 
-/** It counts its own sleeps, so that no step of the clock can fire it. `$1` is how many may pass without a beat. */
+/** It counts its own sleeps, so that no step of the clock can fire it. `$1` is how many seconds may pass without a beat. */
 const WATCHDOG = `quiet=0
-while sleep 1 && [ -e "$disk/undo.sh" ]; do
+while sleep 2 && [ -e "$disk/undo.sh" ]; do
   read -r beat <"$memory/beat"
-  if [ "$beat" = "$last" ]; then quiet=$((quiet + 1)); else quiet=0 last=$beat; fi
+  if [ "$beat" = "$last" ]; then quiet=$((quiet + 2)); else quiet=0 last=$beat; fi
   [ "$quiet" -lt "$1" ] || { sh "$disk/undo.sh"; quiet=0; }
 done`;
 
@@ -105,23 +105,25 @@ export class Journal {
         new Variant("a(sasb)", [["/bin/sh", ["/bin/sh", `${this.#memory}/watchdog.sh`, String(quietSeconds)], false]]),
       ],
     ];
-    await bus.call({
-      destination: "org.freedesktop.systemd1",
-      path: "/org/freedesktop/systemd1",
-      interface: "org.freedesktop.systemd1.Manager",
-      member: "StartTransientUnit",
-      signature: "ssa(sv)a(sa(sv))",
-      body: [`slipway-network-watchdog-${this.#id}.service`, "fail", properties, []],
-    });
+    await bus
+      .call({
+        destination: "org.freedesktop.systemd1",
+        path: "/org/freedesktop/systemd1",
+        interface: "org.freedesktop.systemd1.Manager",
+        member: "StartTransientUnit",
+        signature: "ssa(sv)a(sa(sv))",
+        body: [`slipway-network-watchdog-${this.#id}.service`, "fail", properties, []],
+      })
+      .catch(() => this.#host.detach(command));
   }
 
   beat(): Promise<void> {
     return this.#write(`${this.#memory}/beat`, `${randomUUID()}\n`);
   }
 
-  /** The script lines that attach others' ports again. Pods come and go, so they are kept up to date. */
-  savePorts(lines: readonly string[]): Promise<void> {
-    return this.#write(`${this.#memory}/ports.sh`, `${lines.join("\n")}\n`);
+  /** The script lines that mend others' links. Pods come and go, so they are kept up to date. */
+  saveRepairs(lines: readonly string[]): Promise<void> {
+    return this.#write(`${this.#memory}/repairs.sh`, `${lines.join("\n")}\n`);
   }
 
   async undo(): Promise<void> {
@@ -180,7 +182,7 @@ restore_profiles() {
   for _ in $(seq 30); do nmcli connection reload && return; sleep 1; done
   false
 }
-reattach_ports() { [ ! -e "$memory/ports.sh" ] || . "$memory/ports.sh"; }
+repair_bystanders() { [ ! -e "$memory/repairs.sh" ] || . "$memory/repairs.sh"; }
 set -x
 ${steps}
 set +x

@@ -68,7 +68,7 @@ export async function readOvs(host: Host): Promise<OvsDatabase> {
     "list",
     table,
   ]);
-  const output = await host.run([...VSCTL, "--format=json", ...queries]);
+  const output = await host.read([...VSCTL, "--format=json", ...queries]);
   const [bridges = [], ...others] = output
     .trim()
     .split("\n")

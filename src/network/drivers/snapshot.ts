@@ -63,7 +63,7 @@ export async function takeSnapshot(host: Host, nm: NetworkManager, doomed?: Doom
     Promise.all(FAMILIES.map((family) => readRoutes(host, family))),
     Promise.all(FAMILIES.map((family) => readRules(host, family))),
     readOvs(host),
-    host.run(["sh", "-c", READ_NAMES]),
+    host.read(["sh", "-c", READ_NAMES]),
   ]);
   const links = allLinks.filter(({ ifname }) => !doomed?.links.has(ifname));
   const [running = "", config = "", ...resolvConf] = names.split("\n");

@@ -8,17 +8,14 @@ import type { Change } from "../plan/state/changes.ts";
 import { verifyState } from "../plan/state/verify.ts";
 import { Activator } from "./activate.ts";
 import type { Bus } from "./bus.ts";
+import { Bystanders } from "./bystanders.ts";
 import { describeHost } from "./describe.ts";
-import { reattachLine } from "./foreign.ts";
 import { type Host, shellLine } from "./host.ts";
-import { type ApplyOptions, RollbackError } from "./host-network.ts";
 import { Journal } from "./journal.ts";
-import { type KernelLink, readKernelLinks } from "./kernel/links.ts";
 import type { NetworkManager } from "./nm/client.ts";
 import { ovsCommands } from "./ovs.ts";
 import { activeSettings, type Doomed, takeSnapshot } from "./snapshot.ts";
 import { claimFile, type HostChange, setHostname, undoSteps } from "./undo-script.ts";
-import { kernelLinks } from "./work.ts";
 
 export type Machinery = {
   readonly host: Host;
@@ -46,8 +43,7 @@ export class Transaction {
   readonly #journal: Journal;
   readonly #lost = new AbortController();
   readonly #finished = new AbortController();
-  /** By port, the script line that attaches it again. */
-  readonly #foreignPorts = new Map<string, string>();
+  readonly #bystanders: Bystanders;
   #checkpoint: string | undefined;
   #heartbeat: Promise<void> | undefined;
 
@@ -55,6 +51,7 @@ export class Transaction {
     this.#on = on;
     this.#change = change;
     this.#journal = new Journal(on.host);
+    this.#bystanders = new Bystanders(change);
   }
 
   async run(desired: NetworkState, revert: NetworkState, { probe, signal: caller }: ApplyOptions): Promise<void> {
@@ -87,7 +84,7 @@ export class Transaction {
       .filter(({ settings, file }) => file && uuids.includes(settings.uuid))
       .map(({ file }) => file);
     await this.#journal.open(undoSteps(this.#change), { uuids, files });
-    await this.#notePorts([...snapshot.links.values()]);
+    await this.#noteBystanders();
     await this.#journal.startWatchdog(bus, checkpointSeconds + WATCHDOG_LAG_SECONDS);
     const checkpoint = (this.#checkpoint = await nm.createCheckpoint(checkpointSeconds));
     this.#heartbeat = this.#keepAlive(checkpoint);
@@ -97,10 +94,11 @@ export class Transaction {
     const { nm, checkpointSeconds } = this.#on;
     const { signal } = this.#finished;
     while (await setTimeout((checkpointSeconds * 1000) / 6, true, { signal }).catch(() => false)) {
+      // Not awaited, so that a slow look cannot cost the checkpoint. The last one stands if it fails.
+      void this.#noteBystanders().catch(() => {});
       try {
         await this.#journal.beat();
         if (this.#checkpoint) await nm.extendCheckpoint(checkpoint, checkpointSeconds);
-        await this.#refreshPorts();
       } catch (cause) {
         if (this.#checkpoint)
           this.#lost.abort(
@@ -115,28 +113,9 @@ export class Transaction {
     await this.#heartbeat;
   }
 
-  async #refreshPorts(): Promise<void> {
-    const { snapshot, work } = this.#change;
-    const hasPorts = (name: string) => /^(bridge|vrf)$/.test(snapshot.links.get(name)?.linkinfo?.info_kind ?? "");
-    if ([...work.affected].some(hasPorts)) await this.#notePorts(await readKernelLinks(this.#on.host));
-  }
-
-  /** A port stays noted once seen, since it may be detached just now. */
-  async #notePorts(links: readonly KernelLink[]): Promise<void> {
-    const { live, work } = this.#change;
-    const known = kernelLinks(live);
-    for (const link of links) {
-      const isForeign = !work.affected.has(link.ifname) && (known.get(link.ifname)?.state ?? "ignore") === "ignore";
-      if (isForeign && work.affected.has(link.master ?? ""))
-        this.#foreignPorts.set(
-          link.ifname,
-          reattachLine(
-            link,
-            links.find(({ ifname }) => ifname === link.master),
-          ),
-        );
-    }
-    await this.#journal.savePorts([...this.#foreignPorts.values()]);
+  async #noteBystanders(): Promise<void> {
+    await this.#bystanders.look(this.#on.host);
+    await this.#journal.saveRepairs(this.#bystanders.repairs());
   }
 
   async #stage(signal: AbortSignal): Promise<void> {
@@ -165,8 +144,7 @@ export class Transaction {
     const activations = work.activations.map((one) =>
       isAgain && one.how === "reapply" ? { ...one, how: "restart" as const } : one,
     );
-    const reattach = () => host.attempt([...this.#foreignPorts.values()]);
-    await this.#refreshPorts();
+    const reattach = () => host.attempt(this.#bystanders.reattachments());
     await activator.start(activations.filter(({ isOnOvs }) => !isOnOvs));
     // Pods must not be cut off for as long as the bridge waits for a lease.
     await reattach();
@@ -188,6 +166,7 @@ export class Transaction {
       const { live, mismatches } = await this.#verify(desired, { doomed, signal });
       if (mismatches === undefined) return live;
       if (isAgain) throw new StateError("VerificationError", mismatches);
+      await this.#noteBystanders();
     }
   }
 
@@ -246,7 +225,7 @@ export class Transaction {
 
   async #rollBack(revert: NetworkState): Promise<void> {
     if (!this.#journal.isOpen && !this.#heartbeat) return this.#journal.undo();
-    await this.#refreshPorts().catch(() => {});
+    await this.#noteBystanders().catch(() => {});
     const checkpoint = this.#checkpoint;
     this.#checkpoint = undefined;
     // The script does the same if NetworkManager cannot.
@@ -256,7 +235,7 @@ export class Transaction {
       pauses: this.#on.activationSeconds,
     });
     if (mismatches !== undefined) throw new Error(mismatches);
-    await this.#on.host.attempt([...this.#foreignPorts.values()]);
+    await this.#on.host.attempt(this.#bystanders.repairs());
   }
 }
 

@@ -1,9 +1,9 @@
-import { isVirtual } from "../api/state/links.ts";
-import type { NetworkState } from "../api/state/schema.ts";
+import { addressesOf, isVirtual } from "../api/state/links.ts";
+import type { NetworkState, Route, RouteRule } from "../api/state/schema.ts";
 import type { Plan } from "../plan/state/plan.ts";
 import { addressCommand, foreignAddresses, foreignRoutes, foreignRules } from "./foreign.ts";
 import { type Command, shellLine } from "./host.ts";
-import { routeCommand, ruleCommand } from "./kernel/routing.ts";
+import { PROTOCOL, routeCommand, ruleCommand } from "./kernel/routing.ts";
 import { ovsCommands } from "./ovs.ts";
 import { activeSettings, type Snapshot } from "./snapshot.ts";
 import { inStartingOrder, kernelLinks, type Work } from "./work.ts";
@@ -35,7 +35,9 @@ function unmanagedAgain({ snapshot, live, work }: HostChange): Command[] {
     if (!raw || links.get(name)?.state !== "ignore") return [];
     const set = ["ip", "link", "set", "dev", name];
     const master = raw.master && raw.master !== "ovs-system" ? [[...set, "master", raw.master]] : [];
-    const release = snapshot.devices.get(name)?.isManaged ? [] : [["nmcli", "device", "set", name, "managed", "no"]];
+    const wasClaimed = work.claimed.includes(name) && !snapshot.devices.get(name)?.isManaged;
+    // After a rollback, NetworkManager heeds a "no" only if it follows a "yes".
+    const release = (wasClaimed ? ["yes", "no"] : []).map((word) => ["nmcli", "device", "set", name, "managed", word]);
     return [
       ...release,
       [...set, "mtu", String(raw.mtu)],
@@ -43,6 +45,35 @@ function unmanagedAgain({ snapshot, live, work }: HostChange): Command[] {
       [...set, raw.flags.includes("UP") ? "up" : "down"],
     ];
   });
+}
+
+/** A NetworkManager that has restarted no longer knows that these were its doing. */
+function forgotten({ snapshot, live, plan }: HostChange): Command[] {
+  const links = plan.links.flatMap(({ before, after }): Command[] => {
+    const raw = before && after && snapshot.links.get(before.name);
+    if (!raw || after.type === "ovs-bridge") return [];
+    const set = ["ip", "link", "set", "dev", raw.ifname];
+    const had = addressesOf(before);
+    return [
+      ...(after.mtu === before.mtu ? [] : [[...set, "mtu", String(raw.mtu)]]),
+      ...(after["mac-address"] === before["mac-address"] ? [] : [[...set, "address", raw.address ?? ""]]),
+      ...addressesOf(after)
+        .filter((address) => !had.includes(address))
+        .map((address) => addressCommand("delete", raw.ifname, address)),
+    ];
+  });
+  // To the kernel, what a deletion leaves out is a wildcard, so it could hit an older entry like it.
+  const isNewRule = (rule: RouteRule) =>
+    !snapshot.rules.some(({ family, priority }) => family === rule.family && priority === rule.priority);
+  const isNewRoute = (route: Route) =>
+    !live.routes?.config?.some(({ destination }) => destination === route.destination);
+  return [
+    ...links,
+    ...plan.rules.added.filter(isNewRule).map((rule) => ruleCommand("delete", rule)),
+    ...plan.routes.added
+      .filter(isNewRoute)
+      .map((route) => routeCommand("delete", { route, protocol: PROTOCOL.static })),
+  ];
 }
 
 function foreignAgain(change: HostChange): Command[] {
@@ -63,7 +94,7 @@ function foreignAgain(change: HostChange): Command[] {
 /**
  * The body of the script that brings the old state back, from any point of the change and however often it runs.
  * It repeats what a checkpoint does, since a checkpoint dies with NetworkManager, and does what one leaves out.
- * The journal provides `restore_profiles`, `reattach_ports`, `$same_boot` and `$failed`.
+ * The journal provides `restore_profiles`, `repair_bystanders`, `$same_boot` and `$failed`.
  */
 export function undoSteps(change: HostChange): string {
   const { snapshot, live, plan, work } = change;
@@ -90,6 +121,7 @@ export function undoSteps(change: HostChange): string {
     ...lines(idle.map(({ uuid }) => ["nmcli", "connection", "down", "uuid", uuid])),
     ...lines(leftovers.map((name) => ["ip", "link", "delete", "dev", name])),
     ...lines(work.claimed.filter((name) => !snapshot.profiles.has(name)).map((name) => ["rm", "-f", claimFile(name)])),
+    ...lines(forgotten(change)).map((line) => `[ -z "$same_boot" ] || ${line}`),
     ...lines(revive(running.filter(({ name }) => before.get(name)?.type !== "ovs-interface"))),
     ...required(ovs.additions),
     ...lines(revive(running.filter(({ name }) => before.get(name)?.type === "ovs-interface"))),
@@ -99,7 +131,7 @@ export function undoSteps(change: HostChange): string {
     'if [ "$same_boot" ]; then',
     ...lines(foreignAgain(change)),
     ...(hostname.running === snapshot.hostname.running ? [] : [shellLine(setHostname(snapshot.hostname.running))]),
-    "reattach_ports",
+    "repair_bystanders",
     "fi",
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 import { StateError } from "../api/state/errors.ts";
-import { cidr, isVirtual, parentOf } from "../api/state/links.ts";
+import { addressesOf, isVirtual, parentOf } from "../api/state/links.ts";
 import type { Link, NetworkState } from "../api/state/schema.ts";
 import type { Plan } from "../plan/state/plan.ts";
 import { draftProfiles } from "./drafts.ts";
@@ -101,7 +101,7 @@ function fixesOf(snapshot: Snapshot, live: NetworkState, plan: Plan, affected: R
     const [old, now] = [before.get(name), after.get(name)];
     if (!old || now?.state !== "up") return [];
     const kept = foreignAddresses(now);
-    const own = [...(now.ipv4?.address ?? []), ...(now.ipv6?.address ?? [])].map(cidr);
+    const own = addressesOf(now);
     return [
       ...kept.map((address) => addressCommand("add", name, address)),
       ...foreignAddresses(old)

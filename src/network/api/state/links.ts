@@ -55,3 +55,7 @@ export const isStatic = (address: IpAddress): boolean =>
   !isLeased(address) && !isLinkLocal(address.ip) && address.protocol === undefined;
 
 export const cidr = (address: IpAddress): string => `${address.ip}/${address["prefix-length"]}`;
+
+/** Of both families, each as `address/length`. */
+export const addressesOf = (link: Link): string[] =>
+  [...(link.ipv4?.address ?? []), ...(link.ipv6?.address ?? [])].map(cidr);

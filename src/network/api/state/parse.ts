@@ -58,9 +58,10 @@ export function checkState(document: unknown, { hasReferences = false } = {}): S
   const written: unknown = document ?? {};
   if (!isRecord(written)) return hasReferences && isReference(written) ? [] : [invalid([], "must be a map")];
   const locate = (fault: StateFault) => ({ ...fault, path: pathAsWritten(written, fault.path) });
-  const { error } = stateSchema.safeParse(written);
+  const { error, data: whole } = stateSchema.safeParse(written);
   const faults = (error ? shapeFaults(error) : []).map(locate);
   const references = hasReferences ? referencePaths(written) : [];
+  if (whole && references.length === 0) return [...stateFaults(whole)].map(locate);
   const isUnresolved = ({ kind, path }: StateFault) =>
     hasReferences &&
     kind !== "UnknownKey" &&

@@ -160,7 +160,7 @@ export function mergeLink(before: Link | undefined, wanted: Link): Link {
   if (wanted["link-aggregation"])
     link["link-aggregation"] = mergeBond(before?.["link-aggregation"], wanted["link-aggregation"]);
   keepRoundedTimers(before, link);
-  link["profile-name"] ??= link.type === "loopback" ? undefined : link.name;
+  if (link.state === "up" || before?.state !== "down") link["profile-name"] ??= link.name;
   if (isVirtual(link)) delete link.identifier;
   return withoutUndefined(link);
 }

@@ -1,7 +1,7 @@
 import { isSameJson } from "../../../kube/api/equal.ts";
 import { BOND_DEFAULTS, type BondOptions } from "../../api/state/bond.ts";
 import { omit, withoutUndefined } from "../../api/state/documents.ts";
-import { isVirtual } from "../../api/state/links.ts";
+import { isVirtual, portsOf } from "../../api/state/links.ts";
 import type { Link, NetworkState } from "../../api/state/schema.ts";
 import { dnsOf, ignoredIn, type LinkEdit, type ListEdit, planState } from "./plan.ts";
 import { settingsOf } from "./settings.ts";
@@ -40,6 +40,15 @@ function revertLink({ before, after, wanted: { name, type } }: LinkEdit, ignored
     : link;
 }
 
+/** A port list would bring them up. */
+function portsToKeepDown(reverted: readonly Link[], live: NetworkState): Link[] {
+  const unnamed = reverted
+    .flatMap((link) => portsOf(link) ?? [])
+    .filter((port) => !reverted.some(({ name }) => name === port));
+  const down = (live.interfaces ?? []).filter(({ name, state }) => state === "down" && unnamed.includes(name));
+  return down.map(({ name, type, state }) => ({ name, type, state }));
+}
+
 const revertList = <T>({ added, removed }: ListEdit<T>, remove: (entry: T) => T, keep: readonly T[]) =>
   added.length + removed.length > 0 ? { config: [...added.map(remove), ...removed, ...keep] } : undefined;
 
@@ -57,6 +66,7 @@ const lookalikes = <T extends object>(
 export function revertState(desired: NetworkState, live: NetworkState): NetworkState {
   const { links, routes, rules, target, changes } = planState(desired, live);
   const ignored = ignoredIn(target);
+  const reverted = links.map((edit) => revertLink(edit, ignored));
   const isChanged = (key: string) => changes.some(({ path }) => path[0] === key);
   const likeRoutes = lookalikes(
     target.routes?.config,
@@ -65,7 +75,7 @@ export function revertState(desired: NetworkState, live: NetworkState): NetworkS
   );
   const likeRules = lookalikes(target["route-rules"]?.config, rules, (a, b) => a.priority === b.priority);
   return withoutUndefined({
-    interfaces: links.length > 0 ? links.map((edit) => revertLink(edit, ignored)) : undefined,
+    interfaces: reverted.length > 0 ? [...reverted, ...portsToKeepDown(reverted, live)] : undefined,
     routes: revertList(routes, (route) => ({ ...route, state: "absent" as const }), likeRoutes),
     "route-rules": revertList(rules, (rule) => ({ ...rule, state: "absent" as const }), likeRules),
     "dns-resolver": isChanged("dns-resolver") ? { config: dnsOf(live) } : undefined,

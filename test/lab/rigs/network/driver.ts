@@ -68,6 +68,11 @@ export class Driver {
     return applied;
   }
 
+  /** This process then starts other drivers' watchdogs, which die with it. */
+  standInForSystemd(): Promise<void> {
+    return askGuest(this.#place, { verb: "systemd" });
+  }
+
   async kill(): Promise<void> {
     await this.#process?.kill();
   }

@@ -7,18 +7,20 @@ import { describeError } from "../../../../src/kube/errors.ts";
 import { parseState } from "../../../../src/network/api/state/parse.ts";
 import { connectHostNetwork } from "../../../../src/network/drivers/connect.ts";
 import type { HostNetwork, HostNetworkOptions } from "../../../../src/network/drivers/host-network.ts";
+import { standInForSystemd } from "./systemd-stand-in.ts";
 
 export type DriverOptions = Partial<HostNetworkOptions>;
 
 export type GuestRequest =
   | { verb: "run"; script: string }
+  | { verb: "systemd" }
   | { verb: "read" | "recover"; options: DriverOptions }
   | { verb: "apply"; options: DriverOptions; desired: unknown; probe?: string };
 
 const shell = async (script: string, signal?: AbortSignal) =>
   (await promisify(execFile)("sh", ["-ec", script], { signal })).stdout;
 
-function drive(network: HostNetwork, request: Exclude<GuestRequest, { verb: "run" }>): Promise<unknown> {
+function drive(network: HostNetwork, request: Extract<GuestRequest, { options: unknown }>): Promise<unknown> {
   if (request.verb !== "apply") return network[request.verb]();
   const { desired, probe } = request;
   return network.apply(parseState(desired), {
@@ -28,6 +30,7 @@ function drive(network: HostNetwork, request: Exclude<GuestRequest, { verb: "run
 
 async function answer(request: GuestRequest): Promise<unknown> {
   if (request.verb === "run") return shell(request.script);
+  if (request.verb === "systemd") return standInForSystemd();
   const network = connectHostNetwork({ hostRoot: "/", ...request.options });
   try {
     return await drive(network, request);
