@@ -11,6 +11,7 @@ import type { Bus } from "./bus.ts";
 import { Bystanders } from "./bystanders.ts";
 import { describeHost } from "./describe.ts";
 import { type Host, shellLine } from "./host.ts";
+import { type ApplyOptions, RollbackError } from "./host-network.ts";
 import { Journal } from "./journal.ts";
 import type { NetworkManager } from "./nm/client.ts";
 import { ovsCommands } from "./ovs.ts";

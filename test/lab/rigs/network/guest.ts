@@ -24,7 +24,9 @@ function drive(network: HostNetwork, request: Extract<GuestRequest, { options: u
   if (request.verb !== "apply") return network[request.verb]();
   const { desired, probe } = request;
   return network.apply(parseState(desired), {
-    probe: probe ? async (_, signal) => void (await shell(probe, signal)) : undefined,
+    async probe(_, signal) {
+      if (probe) await shell(probe, signal);
+    },
   });
 }
 
