@@ -141,8 +141,9 @@ export class Journal {
   }
 
   async #discard(): Promise<void> {
+    // A last beat may still be landing.
     for (const folder of [this.#disk, this.#memory])
-      await rm(this.#host.path(folder), { recursive: true, force: true });
+      await rm(this.#host.path(folder), { recursive: true, force: true, maxRetries: 5 });
   }
 
   async #write(file: string, text: string): Promise<void> {
