@@ -31,9 +31,10 @@ export async function makeTinyDisk(folder: string): Promise<void> {
   const at = (name: string) => join(folder, name);
   await writeFile(at("grub.cfg"), SCRIPT);
   await outputOf(["tar", "-C", folder, "-cf", at("script.tar"), "grub.cfg"]);
-  const grub = ["grub-mkimage", "--memdisk", at("script.tar"), "--prefix", "(memdisk)", ...MODULES.split(" ")];
-  await outputOf([...grub, "biosdisk", "--format", "i386-pc", "--output", at("core.img")]);
-  await outputOf([...grub, "--format", "x86_64-efi", "--output", at("BOOTX64.EFI")]);
+  const grub = ["grub-mkimage", "--memdisk", at("script.tar"), ...MODULES.split(" ")];
+  await outputOf([...grub, "biosdisk", "--prefix", "(memdisk)", "--format", "i386-pc", "--output", at("core.img")]);
+  // Given no path, GRUB under UEFI would take that of its own file.
+  await outputOf([...grub, "--prefix", "(memdisk)/", "--format", "x86_64-efi", "--output", at("BOOTX64.EFI")]);
 
   const raw = at("disk.raw");
   await writeFile(raw, "");
