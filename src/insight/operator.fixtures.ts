@@ -91,14 +91,14 @@ export class Operator {
     this.starts.clear();
   }
 
-  /** Runs for this long, or until nothing has happened for three days. */
+  /** Runs for this long, or until no package pod has ended for three days. */
   async run(lengthMs = Infinity) {
     const { world } = this;
     const endMs = world.nowMs + lengthMs;
     for (let busyAtMs = world.nowMs; ; ) {
-      const writes = this.driver.writes;
+      const ranBefore = this.ran.length;
       await this.#settle();
-      if (this.driver.writes > writes) busyAtMs = world.nowMs;
+      if (this.ran.length > ranBefore) busyAtMs = world.nowMs;
       const moments = [...this.#dueAtMs.values(), ...this.#wakeAtMs.values(), this.#plan.changesAtMs, endMs];
       const nextMs = Math.min(...moments.filter((atMs) => atMs > world.nowMs));
       const isWaiting = world.list("claims").length + world.list("pods").length > 0;

@@ -1,0 +1,96 @@
+import fc from "fast-check";
+import { pkg, REBOOT } from "../../packages/plan/world.fixtures.ts";
+
+const sometimes = (value, freq = 3) =>
+  fc.oneof({ arbitrary: fc.constant(undefined), weight: freq - 1 }, { arbitrary: value, weight: 1 });
+const small = (min, max) => fc.integer({ min, max });
+
+export const PACKAGE_SETS = [
+  { tuning: pkg({ configMap: { a: "1" } }) },
+  { driver: pkg({ ...REBOOT, uninstall: { enabled: true, apply: false } }) },
+  { driver: pkg(REBOOT), tuning: pkg({ interrupt: { type: "service", services: ["kubelet"] } }) },
+  { base: pkg(), driver: pkg({ ...REBOOT, dependsOn: { base: "1.0.0" } }) },
+  { tuning: pkg({ configMap: { a: "1" }, configInterrupts: { a: { type: "reboot" } } }) },
+];
+
+const pace = fc.oneof(
+  fc.constant({}),
+  small(1, 4).map((count) => ({ interruptionBudget: { count } })),
+  fc.constantFrom(30, 50).map((percent) => ({ interruptionBudget: { percent } })),
+  fc.constant({ deploymentPolicy: "paced" }),
+);
+
+export const skyhooks = fc
+  .record({
+    packages: fc.constantFrom(...PACKAGE_SETS),
+    nodeSelectors: sometimes(fc.constant({ matchExpressions: [{ key: "rack", operator: "NotIn", values: ["r1"] }] })),
+    sequencing: sometimes(fc.constant("all")),
+    serial: sometimes(fc.constant(true)),
+    runtimeRequired: sometimes(fc.constant(true)),
+    priority: fc.constantFrom(100, 200),
+  })
+  .chain((spec) => pace.map((limit) => JSON.parse(JSON.stringify({ ...spec, ...limit }))));
+
+const strategy = fc.constantFrom(
+  { fixed: { initialBatch: 2 } },
+  { linear: { initialBatch: 1, delta: 1 } },
+  { exponential: { initialBatch: 1, growthFactor: 2 } },
+);
+
+export const policies = fc
+  .tuple(strategy, strategy, small(1, 5), fc.boolean())
+  .map(([first, second, count, hasCanary]) => ({
+    default: { budget: { count }, strategy: first },
+    compartments: hasCanary
+      ? [{ name: "canary", selector: { matchLabels: { rack: "r0" } }, budget: { percent: 50 }, strategy: second }]
+      : [],
+  }));
+
+export const budgetSpecs = fc.record({
+  nodeSelector: sometimes(fc.constant({ matchExpressions: [{ key: "rack", operator: "NotIn", values: ["r2"] }] }), 5),
+  maxUnavailable: fc.constantFrom(undefined, 1, 2, 3, "50%"),
+  topology: sometimes(fc.constantFrom({ key: "rack", maxUnavailable: 1 }, { key: "rack", maxDomains: 1 }), 2),
+  windows: sometimes(
+    fc.constantFrom(
+      [{ schedule: "0 22 * * *", duration: "20m", timeZone: "Europe/Berlin" }],
+      [{ schedule: "0 12 * * *", duration: "30m", timeZone: "UTC" }],
+    ),
+    4,
+  ),
+  maxStarts: sometimes(fc.constant({ count: 2, period: "1h" }), 5),
+  healthGates: sometimes(fc.constant({ soak: "7m" }), 5),
+});
+
+export const ODDITIES = {
+  cordoned: { spec: { unschedulable: true } },
+  ignored: { metadata: { labels: { "skyhook.nvidia.com/ignore": "true" } } },
+  tainted: { spec: { taints: [{ key: "repair", effect: "NoSchedule" }] } },
+  fresh: { spec: { taints: [{ key: "skyhook.nvidia.com", value: "runtime-required", effect: "NoSchedule" }] } },
+  older: { metadata: { creationTimestamp: "2020-01-01T00:00:00Z" } },
+};
+
+export const fleets = fc.array(
+  fc.record({ rack: small(0, 2), oddity: sometimes(fc.constantFrom("held", ...Object.keys(ODDITIES)), 6) }),
+  { minLength: 3, maxLength: 7 },
+);
+
+/** What may be done to the packages of a Skyhook that exists. */
+export const EDITS = {
+  upgrade: (name, spec) => (name === "base" ? spec : { ...spec, version: "1.1.0" }),
+  configure: (_, spec) => ({ ...spec, configMap: { a: "2" } }),
+  uninstall: (_, spec) => (spec.uninstall ? { ...spec, uninstall: { enabled: true, apply: true } } : spec),
+};
+
+export const cases = fc.record({
+  fleet: fleets,
+  policy: policies,
+  budgets: fc.array(budgetSpecs, { maxLength: 2 }),
+  /** A Skyhook that has been running for this many minutes. */
+  earlier: fc.option(fc.record({ spec: skyhooks, minutes: fc.constantFrom(1, 3, 9, 20, 10_000) }), {
+    freq: 3,
+    nil: undefined,
+  }),
+  edit: sometimes(fc.constantFrom(...Object.keys(EDITS)), 2),
+  added: fc.option(skyhooks, { freq: 3, nil: undefined }),
+  newBudget: sometimes(budgetSpecs, 4),
+});

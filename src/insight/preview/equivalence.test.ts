@@ -1,0 +1,80 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { timestamp } from "../../kube/api/objects.ts";
+import { merged } from "../../packages/plan/world.fixtures.ts";
+import { DURATIONS, Operator } from "../operator.fixtures.ts";
+import { why } from "../why/why.ts";
+import { cases, EDITS, ODDITIES } from "./cases.fixtures.ts";
+import { preview } from "./preview.ts";
+
+const SEED = Number(process.env.SIMULATION_SEED ?? 11);
+const RUNS = Number(process.env.SIMULATION_RUNS ?? 50);
+
+async function arrange({ fleet, policy, budgets, earlier, edit, added, newBudget }) {
+  const operator = new Operator();
+  const { world } = operator;
+  for (const [index, { rack, oddity }] of fleet.entries()) {
+    world.addNode(`n${index}`, merged({ metadata: { labels: { rack: `r${rack}` } } }, ODDITIES[oddity] ?? {}));
+    if (oddity === "held") operator.claim(`hold-${index}`, `n${index}`, { impact: "Cordon" });
+  }
+  world.put("policies", { metadata: { name: "paced" }, spec: policy });
+  for (const [index, spec] of budgets.entries()) operator.setBudget(`b${index}`, spec);
+  if (earlier) world.addSkyhook("old", earlier.spec);
+  await operator.run((earlier?.minutes ?? 0) * 60_000);
+
+  if (earlier && edit) {
+    const packages = Object.entries(earlier.spec.packages).map(([name, spec]) => [name, EDITS[edit](name, spec)]);
+    world.edit("old", { packages: Object.fromEntries(packages) });
+  }
+  if (added) world.addSkyhook("new", added);
+  if (newBudget) operator.setBudget("late", newBudget);
+  operator.startClocksAgain();
+  return operator;
+}
+
+const line = (skyhook, node, start, steps) => `${skyhook} ${node} at ${start}: ${steps.toSorted().join(" ")}`;
+
+test("a preview is what the operator then does: the same nodes at the same times, through the same steps", async () => {
+  const seen = { batches: 0, waits: 0, underWay: 0, stuck: 0, limited: 0 };
+  const property = fc.asyncProperty(cases, async (given) => {
+    const operator = await arrange(given);
+    const { world } = operator;
+    const now = timestamp(world.nowMs);
+    const view = operator.view();
+    const plan = preview(view, world.nowMs, DURATIONS);
+    for (const { name } of view.nodes.list())
+      expect(why(view, name, world.nowMs).todo).not.toMatch(/each other|undefined/);
+    await operator.run();
+
+    const planned = plan.batches.flatMap(({ rollout, startsAt, work }) =>
+      work.flatMap(({ nodes, steps }) => {
+        const words = steps.map(
+          (step) => `${step.package}/${step.stage}${step.interrupt?.type === "reboot" ? "!" : ""}`,
+        );
+        return nodes.map((node) => line(rollout.name, node, startsAt, words));
+      }),
+    );
+    const happened = [...operator.starts].flatMap(([key, start]) => {
+      const [skyhook, node] = key.split(" ");
+      const steps = operator.ran.filter((run) => run.skyhook === skyhook && run.node === node).map(({ step }) => step);
+      return steps.length > 0 ? line(skyhook, node, start < now ? now : start, steps) : [];
+    });
+    expect(planned.toSorted()).toEqual(happened.toSorted());
+
+    const unfinished = operator.driver.board
+      .trackers()
+      .flatMap(({ rollout, tally }) =>
+        Array.from(tally.nodes.with("unfinished"), ({ name }) => `${rollout.name} ${name}`),
+      );
+    const stuck = plan.stuck.flatMap(({ rollout, nodes }) => nodes.map((node) => `${rollout.name} ${node}`));
+    expect(stuck.toSorted()).toEqual(unfinished.toSorted());
+
+    seen.batches += plan.batches.length;
+    seen.waits += plan.waits.length;
+    seen.underWay += plan.batches.filter(({ underWay }) => underWay).length;
+    seen.stuck += plan.stuck.length;
+    seen.limited += plan.limitedBy.length;
+  });
+  await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true });
+  for (const [what, count] of Object.entries(seen)) expect(count, what).toBeGreaterThan(2);
+});
