@@ -85,7 +85,9 @@ export function nativeProvisioner({ connect, media, timing }: NativeOptions): Pr
       const { boots } = machine;
       if (boots && (action === "on" || action === "reboot")) {
         // Some BMCs keep a boot source for one boot only. One that refuses is no reason to leave the machine off.
-        const source = { ...sourceFor(machine, boots === "disk" ? undefined : boots.liveIso), mode: undefined };
+        const wanted = sourceFor(machine, boots === "disk" ? undefined : boots.liveIso);
+        // Only IPMI cannot leave the boot mode as it is.
+        const source = machine.bmc.address.protocol === "ipmi" ? wanted : { ...wanted, mode: undefined };
         await bmc
           .setBoot(source, signal)
           .catch((error) => (isBmcError(error, "failed", "unsupported") ? undefined : Promise.reject(error)));
