@@ -6,6 +6,7 @@ import { parseQuantity } from "../kube/api/quantity.ts";
 import type { KubeClient } from "../kube/client.ts";
 import { describeError } from "../kube/errors.ts";
 import type { Hardware } from "../metal/api/hardware.ts";
+import { HOSTS } from "../metal/api/host.ts";
 import { NODE_STATES } from "../network/api/node-state.ts";
 import { cidr, parentOf, portsOf } from "../network/api/state/links.ts";
 import type { NetworkState } from "../network/api/state/schema.ts";
@@ -48,10 +49,12 @@ async function readNetwork(client: KubeClient, name: string): Promise<Table> {
 
 async function readHardware(client: KubeClient, view: ClusterView, name: string): Promise<Table> {
   const { capacity = {}, allocatable = {}, nodeInfo } = (await client.get(NODES, { name })).status ?? {};
+  const bound = view.hosts.by("node", name).find(({ isBound }) => isBound);
+  const host = bound && (await client.find(HOSTS, bound));
   const amount = (resource: string, quantity = "0") =>
     /memory|storage|hugepages/.test(resource) ? gibibytes(Number(parseQuantity(quantity) ?? 0) / 1e9) : quantity;
   const facts = [
-    ...hostFacts(undefined),
+    ...hostFacts(host?.status?.hardware),
     ...Object.entries(capacity)
       .filter(([, quantity]) => quantity !== "0")
       .map(([resource, quantity]) => [
