@@ -1,0 +1,69 @@
+import type { Command } from "commander";
+import { bmcCommand } from "./bmc.ts";
+import { bootImageCommand } from "./boot-image.ts";
+import { bundleCommand } from "./bundle.ts";
+import { claimsCommand } from "./claims.ts";
+import { completionCommand } from "./completion.ts";
+import { crdsCommand } from "./crds.ts";
+import { dashboardCommand } from "./dashboard.ts";
+import { demoCommand } from "./demo.ts";
+import { deploymentPolicyCommand } from "./deployment-policy.ts";
+import { discoveredCommand } from "./discovered.ts";
+import { discoveryServiceCommands } from "./discovery-services.ts";
+import { doctorCommand } from "./doctor.ts";
+import { holdCommand } from "./hold.ts";
+import { hostsCommand } from "./hosts.ts";
+import { maintainCommand } from "./maintain.ts";
+import { manifestsCommand } from "./manifests.ts";
+import { networkCommand } from "./network.ts";
+import { nodeCommand } from "./node.ts";
+import { operatorCommand } from "./operator.ts";
+import { packageCommand } from "./package.ts";
+import { planCommand } from "./plan.ts";
+import { releaseCommand } from "./release.ts";
+import { reportCommand } from "./report.ts";
+import { resetCommand } from "./reset.ts";
+import { retireCommand } from "./retire.ts";
+import { statusCommand } from "./status.ts";
+import { switchCommands } from "./switches.ts";
+import { updateStateCommand } from "./update-state.ts";
+import { validateCommand } from "./validate.ts";
+import { versionCommand } from "./version.ts";
+import { waitCommand } from "./wait.ts";
+import { whyCommand } from "./why.ts";
+
+/** In the order of the help. */
+export const allCommands = (): Command[] => [
+  demoCommand(),
+  validateCommand(),
+  dashboardCommand(),
+  planCommand(),
+  statusCommand(),
+  whyCommand(),
+  waitCommand(),
+  ...switchCommands(),
+  resetCommand(),
+  updateStateCommand(),
+  nodeCommand(),
+  packageCommand(),
+  deploymentPolicyCommand(),
+  networkCommand(),
+  claimsCommand(),
+  holdCommand(),
+  releaseCommand(),
+  maintainCommand(),
+  hostsCommand(),
+  discoveredCommand(),
+  bootImageCommand(),
+  bmcCommand(),
+  retireCommand(),
+  reportCommand(),
+  bundleCommand(),
+  operatorCommand(),
+  ...discoveryServiceCommands(),
+  crdsCommand(),
+  manifestsCommand(),
+  doctorCommand(),
+  completionCommand(),
+  versionCommand(),
+];
