@@ -2,8 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    // Each integration file runs its own control plane, which keeps most of a core busy.
-    maxWorkers: 2,
+    // Each integration file runs its own control plane, which keeps over half a core busy.
+    maxWorkers: 3,
     projects: [
       { test: { name: "unit", include: ["src/**/*.test.ts"], testTimeout: 300_000 } },
       {

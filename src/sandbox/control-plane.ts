@@ -25,6 +25,8 @@ export type ControlPlaneOptions = {
   controllerManager?: boolean;
   /** Records every request for `auditEvents`. */
   audit?: boolean;
+  /** Collects garbage less often, which trades memory for CPU. */
+  roomyHeap?: boolean;
   /** Added last, so they override ours. */
   apiServerFlags?: readonly string[];
   /** Tried first. Like any other, it is given up if it is taken. */
@@ -187,7 +189,7 @@ export class ControlPlane {
   async #launch(name: "etcd" | "kube-apiserver" | "kube-controller-manager", args: readonly string[]): Promise<void> {
     const program = (await findPrograms([name]))[name];
     // None of the caller's environment: etcd reads ETCD_* as flags, and Go programs obey proxy variables.
-    const env = { ETCD_UNSUPPORTED_ARCH: process.arch };
+    const env = { ETCD_UNSUPPORTED_ARCH: process.arch, ...(this.#options.roomyHeap && { GOGC: "400" }) };
     this.#children.set(name, startChild([program, ...args], { cwd: this.folder, env }));
   }
 

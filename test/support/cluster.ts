@@ -24,7 +24,7 @@ export type ClusterOptions = ControlPlaneOptions & {
  */
 export async function useCluster(options: ClusterOptions = {}): Promise<ControlPlane> {
   const { namespaces = [], kinds = [], objects = [] } = options;
-  const cluster = await startControlPlane(options);
+  const cluster = await startControlPlane({ roomyHeap: true, ...options });
   afterAll(() => cluster.stop());
   for (const name of ["default", ...namespaces]) await createNamespace(cluster.client, name);
   await applyObjects(cluster.client, [...kinds.map(customResourceDefinition), ...objects]);

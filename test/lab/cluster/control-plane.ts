@@ -87,7 +87,7 @@ async function launch(name: string, args: readonly string[]): Promise<never> {
   const log = createWriteStream(join(FOLDER, `${name}.log`));
   const child = startChild([join(LAB, "bin", name), ...args], {
     cwd: FOLDER,
-    env: { ETCD_UNSUPPORTED_ARCH: process.arch },
+    env: { ETCD_UNSUPPORTED_ARCH: process.arch, GOGC: "400" },
     onOutput: (text) => log.write(text),
   });
   throw new Error(`${name} exited with ${await child.exited}:\n${lastLines(child.output(), 10)}`);
