@@ -1,0 +1,117 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Command } from "commander";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { allCommands } from "../../src/cli/commands/all.ts";
+import { findFlag, positionAfter, splitAssignment } from "../../src/cli/completion/position.ts";
+import { addGlobalFlags } from "../../src/cli/globals.ts";
+import { parseManifests } from "../../src/cli/manifests/parse.ts";
+import { manifestChecker } from "../../src/cli/validation/check.ts";
+import { formatFault } from "../../src/kube/api/faults.ts";
+import { MODULES } from "../../src/operator/modules.ts";
+import { generateReference, REFERENCE_FOLDER } from "../../src/operator/reference.ts";
+
+const filesUnder = (folder, ending) =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => join(folder, name));
+const read = (file) => readFileSync(file, "utf8");
+
+const PAGES = ["README.md", "CONTRIBUTING.md", ...filesUnder("docs", ".md")];
+const FENCE = /^```(\w*)\n(.*?)^```$/gms;
+const blocks = PAGES.flatMap((file) => [...read(file).matchAll(FENCE)].map(([, kind, text]) => ({ file, kind, text })));
+const proseOf = (file) => read(file).replaceAll(FENCE, "");
+
+test("the field reference is that of the schemas; `npm run reference` writes it", () => {
+  const stored = readdirSync(REFERENCE_FOLDER).map((name) => [name, read(join(REFERENCE_FOLDER, name))]);
+  expect(Object.fromEntries(stored)).toEqual(generateReference(MODULES));
+});
+
+test("every manifest in the docs and the examples is valid", () => {
+  const check = manifestChecker(MODULES.flatMap((module) => module.kinds));
+  const sources = [
+    ...blocks.filter(({ kind, text }) => kind === "yaml" && /^apiVersion:/m.test(text)),
+    ...filesUnder("examples", ".yaml").map((file) => ({ file, text: read(file) })),
+  ].filter(({ text }) => /^apiVersion:/m.test(text));
+  const readings = sources.map(({ file, text }) => parseManifests(file, text));
+  const manifests = readings.flatMap((reading) => reading.manifests);
+  const faults = [
+    ...readings.flatMap((reading) => reading.faults),
+    ...manifests.flatMap((manifest) => check(manifest)?.faults.map((fault) => ({ ...fault, ...manifest })) ?? []),
+  ];
+
+  expect(faults.map((fault) => `${fault.file}: ${formatFault(fault)}`)).toEqual([]);
+  expect(manifests.filter((manifest) => check(manifest)).length).toBeGreaterThan(20);
+});
+
+test("every other block of YAML or JSON parses", () => {
+  const data = blocks.filter(({ kind, text }) => ["yaml", "json"].includes(kind) && !/^apiVersion:/m.test(text));
+  for (const { file, kind, text } of data) {
+    expect(kind === "json" ? JSON.parse(text) : parse(text), file).toBeTypeOf("object");
+  }
+  expect(data).not.toEqual([]);
+});
+
+const program = addGlobalFlags(new Command("slipway"));
+for (const command of allCommands()) program.addCommand(command);
+
+/** What the command line has that the program does not. */
+function unknownWords(line) {
+  const words = (line.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).slice(1).flatMap(splitAssignment);
+  const end = words.findIndex((word) => /^(--$|[#|>&;])/.test(word));
+  const own = end < 0 ? words : words.slice(0, end);
+  const { command, operands } = positionAfter(program, own);
+  const flags = own.filter((word) => /^--?[a-z]/i.test(word) && !["--help", "--version"].includes(word));
+  const verbs = command.commands.length > 0 ? operands.slice(0, 1) : [];
+  return [...verbs, ...flags.filter((flag) => !findFlag(command, flag))];
+}
+
+test.for([
+  ["slipway claims -o json | jq -r .", []],
+  ["slipway clams", ["clams"]],
+  ["slipway node lst", ["lst"]],
+  ["slipway hold a --reasons=x", ["--reasons"]],
+])("the check of command lines: %s", ([line, unknown]) => expect(unknownWords(line)).toEqual(unknown));
+
+test("every slipway command in the docs exists, with its flags", () => {
+  const lines = blocks
+    .filter(({ kind }) => ["sh", "console"].includes(kind))
+    .flatMap(({ file, text }) =>
+      [...text.replaceAll("\\\n", " ").matchAll(/^(?:\$ )?(?:\w+=\S+ )*(slipway .*)/gm)].map(([, line]) => [
+        file,
+        line,
+      ]),
+    );
+
+  expect(lines.filter(([, line]) => unknownWords(line).length > 0)).toEqual([]);
+  expect(lines.length).toBeGreaterThan(40);
+});
+
+test("every script and example file that the docs name exists", () => {
+  const { scripts } = JSON.parse(read("package.json"));
+  const named = (pattern) => PAGES.flatMap((file) => [...read(file).matchAll(pattern)].map(([, name]) => name));
+
+  expect(named(/npm run (?:-s )?([\w:-]+)/g).filter((name) => !scripts[name])).toEqual([]);
+  expect(named(/\b(examples\/[\w./-]*\w)/g).filter((path) => !existsSync(path))).toEqual([]);
+});
+
+test("every link between pages leads to a file and a heading", () => {
+  const anchorsOf = (file) =>
+    [...proseOf(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replaceAll(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const links = PAGES.flatMap((file) =>
+    [...proseOf(file).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]*))?\)/g)].map(([, path, anchor]) => {
+      return { file, target: path ? join(dirname(file), path) : file, anchor };
+    }),
+  );
+
+  expect(
+    links.filter(({ target, anchor }) => !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor))),
+  ).toEqual([]);
+  expect(links.length).toBeGreaterThan(50);
+});
