@@ -237,11 +237,18 @@ test("the default-route NIC moves under a bridge by capture and stays reachable;
   await scene.policyIs(metadata.name, "Available/");
   expect(await claimsMade()).toBe(claims);
 
-  const writes = async () => (await requests((event) => byAgents(event) && isWrite(event))).length;
-  const before = await writes();
+  const writesTo = async (name) =>
+    (await requests((event) => byAgents(event) && isWrite(event) && event.objectRef?.name === name)).length;
+  const untilLooks = (count) =>
+    expect.poll(() => agents.get(a).output().split("looked at the node").length).toBeGreaterThan(count);
+  const enactmentWrites = await writesTo(`a.${metadata.name}`);
   await restartAgent(a, { NETWORK_REFRESH_SECONDS: "1", LOG_LEVEL: "debug" });
-  await expect.poll(() => agents.get(a).output().split("looked at the node").length).toBeGreaterThan(3);
-  expect(await writes()).toBe(before);
+  // The first looks may still find the new bridge settling.
+  await untilLooks(2);
+  const stateWrites = await writesTo("a");
+  await untilLooks(5);
+  expect([await writesTo(`a.${metadata.name}`), await writesTo("a")]).toEqual([enactmentWrites, stateWrites]);
+  expect(Math.min(enactmentWrites, stateWrites)).toBeGreaterThan(0);
   for (const node of [a, b]) {
     const metrics = await (await fetch(`http://${node.address}:8089/metrics`)).text();
     expect(Number(/^process_resident_memory_bytes (\d+)/m.exec(metrics)[1]) / 2 ** 20).toBeLessThan(100);
