@@ -187,6 +187,29 @@ describe.concurrent("a host that is a Node", () => {
     await host.shows({ poweredOn: false });
   });
 
+  test("a reboot waits for the turn of another's work on the node", async () => {
+    const host = await hostAndNode("shared");
+    await startedClaim("shared", {});
+    await host.annotate({ [REBOOT]: "" });
+    await host.shows({ waitingFor: { message: expect.stringContaining("Claim shared has the turn") } });
+    expect(host.cuts).toEqual([]);
+    await client.patch(CLAIMS, { name: "shared" }, { spec: { outcome: "Succeeded" } });
+    await claimsAre("shared");
+    expect([host.cuts, host.boots()]).toEqual([[DRAINED], ["disk"]]);
+  });
+
+  test("another's drain that is stuck on an unreachable node goes on once the host is told to be off", async () => {
+    const host = await hostAndNode("stuck");
+    await fleet.setReady("stuck", false);
+    const spec = { nodeName: "stuck", requester: "admin", removes: true, drain: { force: true } };
+    const { metadata } = await client.create(CLAIMS, { metadata: { name: "stuck" }, spec });
+    await claimsAre("stuck", "NodeUnreachable");
+    await host.edit({ online: false });
+    await eventually(() => client.patch(CLAIMS, metadata, { spec: { started: true } }));
+    await claimsAre("stuck", "YourTurn");
+    expect(host.cuts).toEqual([{ cordoned: true, pods: 1 }]);
+  });
+
   test("whoever retires the node has claimed it already, and is not waited for", async () => {
     const host = await hostAndNode("retired", { image: metal.image() });
     await startedClaim("retired", { removes: true });

@@ -150,7 +150,7 @@ test.for([
   ],
   ["nothing, if the annotation is empty", { annotations: { [NODE_NAME]: "" } }, ["h", "labelled"], undefined],
   ["nothing, from another namespace", { namespace: "tenant" }, ["h", "labelled"], undefined],
-])("a host finds its Node by %s", ([_, metadata, nodes, expected]) => {
+])("a host finds its Node by %s", ([, metadata, nodes, expected]) => {
   const byName = (name) => nodes.find((node) => node === name);
   const host = { ...aHost({}, metadata), status: { hardware: { hostname: "H.example" } } };
   expect(nodeOfHost(host, { byName, byHostUid: () => byName("labelled") }, ["metal"])).toBe(expected);

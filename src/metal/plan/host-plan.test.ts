@@ -197,7 +197,7 @@ test.for([
   const said = planHost(aWorld(state, given)).status.conditions.map(({ type, status, reason }) =>
     status === "True" ? type : `!${reason}`,
   );
-  expect(said.join(" ")).toBe(`${expected} !Unknown`);
+  expect([said.slice(0, -1).join(" "), said.at(-1)]).toEqual([expected, "!Unknown"]);
 });
 
 const trouble = (kind) => ({ is: "trouble", kind, message: "it failed" });
@@ -308,7 +308,7 @@ test.for([
   ["none", undefined, "storeHardware"],
   ["one from an earlier annotation", storedHardware({ hostname: "old" }, { isSupplied: true }), "storeHardware"],
   ["another's", storedHardware({ hostname: "old" }, { isSupplied: false }), `removeAnnotation ${HARDWARE_DETAILS}`],
-])("hardware details, where the HardwareData is %s", ([_, hardwareData, expected]) => {
+])("hardware details, where the HardwareData is %s", ([, hardwareData, expected]) => {
   const annotations = { [HARDWARE_DETAILS]: '{"hostname":"new"}', [INSPECT]: "disabled" };
   expect(brief(aWorld("available", { annotations, hardwareData }))).toBe(expected);
 });

@@ -32,7 +32,7 @@ test.for([
   ["after it has a result", {}, { result: {} }, false],
   ["after the job has gone on", {}, { stage: "write-image" }, false],
   ["for an earlier boot", {}, { agent: { ...CALLER, bootId: "later" } }, false],
-])("whether an erase may begin %s", ([_, given, progress, wanted]) => {
+])("whether an erase may begin %s", ([, given, progress, wanted]) => {
   const answer = afterReport(
     hostWith(jobAt("erase", progress), given),
     CALLER,
@@ -72,7 +72,7 @@ test.for([
   ["no array by guessing", {}, [A, B, ARRAY, { ...ARRAY, name: "/dev/md1" }], /several software arrays/],
   ["none, if the arrays cannot be made", { raid: MIRROR }, [A], /needs 2 disks/],
   ["none, if the deploy method is missing", { customDeploy: { method: "x" } }, [A], /no deploy method "x"/],
-])("the root is %s", ([_, job, disks, expected]) => {
+])("the root is %s", ([, job, disks, expected]) => {
   const choice = chooseDisks(job, { disks });
   expect(choice.ok ? choice.root.name : choice.problem).toMatch(expected);
 });
