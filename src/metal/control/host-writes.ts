@@ -53,7 +53,7 @@ function awaitCache(): never {
   throw new CacheBehind();
 }
 
-/** Deleted before it is let go, so that a new host of the same name cannot take it for its own. */
+/** Deleted before it is let go, so that a new host of the same name cannot take it for its own. An orphan is kept. */
 async function release(
   { client }: Deps,
   { kind, companion }: Write & { do: "release" },
@@ -61,11 +61,11 @@ async function release(
 ): Promise<void> {
   const [resource, finalizer]: [Resource, string] =
     kind === "image" ? [PREPROVISIONING_IMAGES, FINALIZERS.imageInUse] : [HARDWARE_DATA, FINALIZERS.hardwareData];
-  const deleted = await client.delete(resource, companion, { uid: companion.uid, signal }).catch(ignoring(404));
-  if (deleted)
-    await client
-      .patch(resource, companion, finalizerPatch(deleted.metadata, finalizer, false), { signal })
-      .catch(ignoring(404));
+  const { uid, resourceVersion } = companion;
+  const left = companion.owner
+    ? (await client.delete(resource, companion, { uid, resourceVersion, signal }))?.metadata
+    : companion;
+  if (left) await client.patch(resource, companion, finalizerPatch(left, finalizer, false), { signal });
   awaitCache();
 }
 

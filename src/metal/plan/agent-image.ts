@@ -20,7 +20,7 @@ export function planImage(world: HostWorld): Write | undefined {
   const { host, image } = world;
   if (image?.isDeleted) return undefined;
   // Another builder takes over, and the status that the last one left must not pass for its work.
-  if (image && infraEnvOf({ metadata: image }) !== infraEnvOf(host))
+  if (image?.owner && infraEnvOf({ metadata: image }) !== infraEnvOf(host))
     return { do: "release", kind: "image", companion: image };
   const spec = specOf(world);
   const labels = host.metadata.labels ?? {};

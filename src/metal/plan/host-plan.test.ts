@@ -325,7 +325,7 @@ test("a host of an InfraEnv boots its image even with inspection disabled, and g
     labels: { [INFRA_ENV_LABEL]: "rack" },
     spec: { acceptFormats: ["iso", "initrd"] },
   });
-  expect(brief(labelled("available", { image: { labels: {}, finalizers: [] } }))).toBe("release");
+  expect(brief(labelled("available", { image: { owner: "uid", labels: {}, finalizers: [] } }))).toBe("release");
   const reported = {
     annotations: { [HARDWARE_DETAILS]: "{}" },
     hardwareData: storedHardware({}),
