@@ -8,7 +8,7 @@ import { HOSTS } from "../../src/metal/api/host.ts";
 import { DETACHED, INSPECT, PAUSED, SAVED_STATUS } from "../../src/metal/api/keys.ts";
 import { PREPROVISIONING_IMAGES } from "../../src/metal/api/preprovisioning-image.ts";
 import { SUBSCRIPTIONS } from "../../src/metal/api/subscription.ts";
-import { cliFor } from "../support/cli.ts";
+import { cliFor, failed } from "../support/cli.ts";
 import { useCluster } from "../support/cluster.ts";
 import { eventually, useHosts } from "../support/hosts.ts";
 
@@ -124,8 +124,7 @@ describe.concurrent("each beside the others", () => {
     host.bmc.hung = true;
     await host.reaches("externally provisioned/RegistrationError");
     expect((await host.status()).poweredOffSince).toBeUndefined();
-    const { stdout } = await cliFor(cluster)("hosts hung");
-    expect(stdout).toMatch(/default +hung +externally provisioned +unknown +- +\d+s +RegistrationError: .*answer/);
+    expect((await host.status()).errorMessage).toContain("answer");
     host.bmc.hung = false;
     await host.reaches("externally provisioned");
   });
@@ -224,10 +223,6 @@ describe.concurrent("each beside the others", () => {
     });
     await host.reaches("provisioned");
     expect(host.machine.steps).toEqual(["raid system data", "write-image array", "config-drive array"]);
-    const { stdout } = await cliFor(cluster)("hosts mirror -n default -o json");
-    expect(JSON.parse(stdout)).toMatchObject([
-      { state: "provisioned", power: "on", rootDisk: { serialNumber: "array" } },
-    ]);
   });
 
   test("a host that is moved with its status is adopted as it is, and a second host for a machine is refused", async () => {
@@ -326,6 +321,16 @@ describe.concurrent("each beside the others", () => {
     await isGone(PREPROVISIONING_IMAGES, host.key);
     await isGone(SECRETS, host.secret);
   });
+});
+
+test("slipway hosts says what each of those waits for", async () => {
+  const cli = cliFor(cluster);
+  const { stdout } = await cli("hosts --waiting mirror blind");
+  expect(stdout).toMatch(/^NAMESPACE .*\ndefault +blind +available +\w+ +- +\d+[sm] +ProvisioningError: gave up .*\n$/);
+  expect(JSON.parse((await cli("hosts mirror -n default -o json")).stdout)).toMatchObject([
+    { state: "provisioned", power: "on", rootDisk: { serialNumber: "array" } },
+  ]);
+  expect(await cli("hosts mirror -n kube-system")).toEqual(failed("there is no host mirror"));
 });
 
 test("no reconcile failed, and no Secret that hosts do not depend on was labelled", async () => {

@@ -1,6 +1,8 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import type { Deployment } from "kubernetes-types/apps/v1.js";
+import type { ConfigMap } from "kubernetes-types/core/v1.js";
 import { startChild } from "../../../../src/sandbox/child.ts";
 import { waitUntil } from "../../../../src/sandbox/wait.ts";
 import { outputOf } from "../../run.ts";
@@ -20,14 +22,18 @@ export const CHART_VALUES = [
 ];
 
 /** Makes the link, and runs dnsmasq on it with the configuration, arguments and capabilities that the chart gives it. */
-export async function startNetwork(objects) {
+export async function startNetwork(objects: readonly (ConfigMap | Deployment)[]) {
   for (const line of [`tuntap add ${TAP} mode tap`, `address add ${SERVER}/24 dev ${TAP}`, `link set ${TAP} up`]) {
     await outputOf(["ip", ...line.split(" ")]);
   }
-  const own = (kind) => objects.find((object) => object.kind === kind && object.metadata.name === "slipway-dnsmasq");
-  writeFileSync(CONFIGURATION, own("ConfigMap").data["dnsmasq.conf"]);
-  const [{ args, securityContext }] = own("Deployment").spec.template.spec.containers;
-  const capabilities = ["-all", ...securityContext.capabilities.add.map((name) => `+${name.toLowerCase()}`)].join();
+  const own = objects.filter(({ metadata }) => metadata?.name === "slipway-dnsmasq");
+  const configMap = own.find((object): object is ConfigMap => object.kind === "ConfigMap");
+  const deployment = own.find((object): object is Deployment => object.kind === "Deployment");
+  writeFileSync(CONFIGURATION, configMap?.data?.["dnsmasq.conf"] ?? "");
+  const { args, securityContext } = deployment?.spec?.template.spec?.containers[0] ?? {};
+  if (!configMap || !args) throw new Error("the chart runs no dnsmasq");
+  const granted = securityContext?.capabilities?.add ?? [];
+  const capabilities = ["-all", ...granted.map((name) => `+${name.toLowerCase()}`)].join();
   const confined = ["setpriv", "--no-new-privs", `--bounding-set=${capabilities}`];
   let log = "";
   const command = [
