@@ -53,6 +53,8 @@ export function start(context: DutyContext): void {
           "node retired",
         );
         return context.count("Retired");
+      case "rollBack":
+        return patchClaim(undefined, { outcome: "RolledBack" });
       case "deleteClaim":
         return claims.observe(await client.delete(CLAIMS, { name }, { uid, resourceVersion, signal }));
     }

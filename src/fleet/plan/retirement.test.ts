@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { PROGRESS_ANNOTATION, RETIRE_LABEL } from "../api/retirement.ts";
-import { claim, host, node, OFF } from "./fleet.fixtures.ts";
+import { claim, host, minutesAgo, node, OFF } from "./fleet.fixtures.ts";
 import { planRetirement } from "./retirement.ts";
 
 const saying = (phase, reason) => ({ phase, conditions: [{ type: "Ready", reason, message: "why" }] });
@@ -9,6 +9,7 @@ const UNREACHABLE = { status: saying("Draining", "NodeUnreachable") };
 const OPTED_OUT = { present: node({ labels: { "spotinst.io/restrict-scale-down": "true" } }) };
 const FORCED = { spec: { drain: { force: true } } };
 const SWITCHED_OFF = { record: host("n", { spec: { online: false }, status: OFF }) };
+const ABANDONED = { metadata: { deletionTimestamp: minutesAgo(1) }, status: saying("Failed", "Abandoned") };
 const refusal = (words) => ({ do: "note", progress: { refusal: expect.stringContaining(words) } });
 const waiting = (words) => ({ do: "note", progress: { waitingFor: expect.stringContaining(words) } });
 
@@ -37,6 +38,14 @@ test.for([
     { ...STARTED, status: saying("Ready", "Refilled") },
     waiting("empty node"),
   ],
+  ["that is deleted leaves a running host alone", { ...STARTED, ...ABANDONED }, { do: "rollBack" }],
+  ["that is deleted leaves a Node with no host alone", { ...STARTED, ...ABANDONED, progress: {} }, { do: "rollBack" }],
+  ["that is deleted too late is finished", { ...STARTED, ...ABANDONED, ...SWITCHED_OFF }, { do: "deleteNode" }],
+  [
+    "that says it has started still waits for its turn",
+    { ...STARTED, status: saying("Pending", "Budget") },
+    { do: "rest" },
+  ],
   ["waits for the BMC", { ...STARTED, record: host("n", { spec: { online: false } }) }, waiting("to power off")],
   ["waits for the disks", { ...STARTED, ...SWITCHED_OFF, action: "Deprovision" }, waiting("deprovisioned")],
   ["never touches another node's host", { ...STARTED, record: host("other") }, waiting("this node's host")],
@@ -52,6 +61,7 @@ test.for([
 ])("a retirement %s", ([, given, expected]) => {
   const {
     action = "PowerOff",
+    metadata,
     spec,
     status = saying("Ready", "YourTurn"),
     progress,
@@ -60,7 +70,7 @@ test.for([
   } = given;
   const annotations = progress && { [PROGRESS_ANNOTATION]: JSON.stringify({ version: 1, ...progress }) };
   const made = claim({
-    metadata: { labels: { [RETIRE_LABEL]: action }, annotations },
+    metadata: { labels: { [RETIRE_LABEL]: action }, annotations, ...metadata },
     spec: { removes: true, ...spec },
     status,
   });

@@ -13,7 +13,7 @@ export type RetirementWorld = {
 };
 
 export type RetirementStep =
-  | { readonly do: "rest" | "finish" | "deleteClaim" }
+  | { readonly do: "rest" | "finish" | "rollBack" | "deleteClaim" }
   | { readonly do: "note" | "start"; readonly progress: Progress }
   | { readonly do: "changeHost"; readonly host: HostRecord; readonly spec: object }
   | { readonly do: "deleteNode"; readonly node: NodeView };
@@ -79,12 +79,21 @@ function carryOut({ claim, node, hostAt }: RetirementWorld, action: HostAction):
   if (host && !host.nodeNames.includes(claim.spec.nodeName))
     return note(claim, { waitingFor: `${host.title} to be this node's host again` });
   const spec = host && changeOf(host, action);
-  if (node && (spec || !host) && isRefilled(claim))
-    return note(claim, { waitingFor: `an empty node: ${readyCondition(claim)?.message}` });
+  const held = spec || (node && !host) ? holdBack(claim, node) : undefined;
+  if (held) return held;
   if (host && spec) return { do: "changeHost", host, spec };
   const waitingFor = host && awaited(host, action);
   if (waitingFor) return note(claim, { waitingFor });
   return node ? { do: "deleteNode", node } : { do: "finish" };
+}
+
+/** Asked before the step that cannot be taken back. The ledger tells of new pods only while the claim is Ready. */
+function holdBack(claim: StoredClaim, node: NodeView | undefined): RetirementStep | undefined {
+  if (claim.metadata.deletionTimestamp) return { do: "rollBack" };
+  if (claim.status?.phase !== "Ready") return REST;
+  return node && isRefilled(claim)
+    ? note(claim, { waitingFor: `an empty node: ${readyCondition(claim)?.message}` })
+    : undefined;
 }
 
 function changeOf(host: HostRecord, action: HostAction): object | undefined {
