@@ -187,6 +187,16 @@ describe("slipway retire", () => {
     await expect.poll(claim).toBeUndefined();
   });
 
+  test("touches no host while the Node's label names another than its name does", async () => {
+    await Promise.all([hosts.add("namesake"), hosts.add("rack-7")]);
+    await addNode("namesake", "True", { labels: { "metal3.io/uuid": (await hosts.get("rack-7")).metadata.uid } });
+    // Its caches then hold both hosts.
+    await operator.restart();
+    expect(await cli("retire namesake -y")).toMatchObject({ code: 1, stdout: expect.stringContaining("NotRetired") });
+    expect((await hosts.get("namesake")).spec.online).toBe(true);
+    await expect.poll(claim).toBeUndefined();
+  });
+
   test("deprovisions a host on request, and just deletes a node that has none", async () => {
     await Promise.all([addNode("bare"), addNode("wiped")]);
     await hosts.add("wiped", {}, { image: { url: "http://images.example.com/os.raw", checksum: "0" } });

@@ -1,9 +1,10 @@
 import type { DiscoveredMachine } from "../../discovery/api/machine.ts";
 import { keyOf } from "../../kube/api/objects.ts";
-import { detachRequest, isPaused, rebootRequest } from "../../metal/api/annotations.ts";
+import { annotationOf, detachRequest, isPaused, rebootRequest } from "../../metal/api/annotations.ts";
 import { nodeNamesOf } from "../../metal/api/binding.ts";
 import { addressesOf, confirmedOffSince, isDeprovisioned, provisioningOf, waitOf } from "../../metal/api/facts.ts";
 import type { StoredHost } from "../../metal/api/host.ts";
+import { HOST_UID_LABEL, NODE_NAME } from "../../metal/api/keys.ts";
 import { isSteady, stateOf } from "../../metal/api/states.ts";
 import { parseIp } from "../api/addresses.ts";
 
@@ -26,7 +27,10 @@ export type HostRecord = MachineRecord & {
   readonly key: string;
   readonly namespace: string;
   readonly name: string;
+  readonly uid: string;
   readonly resourceVersion: string;
+  /** An annotation says which Node it is. */
+  readonly isStated: boolean;
   readonly wantsPower: boolean;
   readonly wantsImage: boolean;
   /** Its BMC answers, and says so. */
@@ -70,7 +74,9 @@ export function viewHost(host: StoredHost, { namespaces, isForeign }: HostReadin
     key: keyOf(metadata),
     namespace: metadata.namespace ?? "",
     name: metadata.name,
+    uid: metadata.uid,
     resourceVersion: metadata.resourceVersion,
+    isStated: annotationOf(host, NODE_NAME) !== undefined,
     wantsPower: spec.online,
     wantsImage: Boolean(spec.image ?? spec.customDeploy),
     ...powerOf(host, isUnmanaged, isForeign),
@@ -127,4 +133,17 @@ export function bind<R extends MachineRecord>(
   if (best.length <= 1) return { record: best[0] };
   const [first, second] = best.map(({ title }) => title).toSorted();
   return { conflict: `${first} and ${second} both claim to be node ${nodeName}` };
+}
+
+/** `labelled` is the host that the Node says it is. That binds nothing, but no machine is acted on against its word. */
+export function crossCheck(
+  nodeName: string,
+  binding: Binding<HostRecord>,
+  labelled: HostRecord | undefined,
+): Binding<HostRecord> {
+  const { record, conflict } = binding;
+  if (conflict || record?.isStated || !labelled?.nodeNames.length || labelled.isStated || labelled.key === record?.key)
+    return binding;
+  const remedy = `annotate its host ${NODE_NAME}=${nodeName}`;
+  return { conflict: `only the label ${HOST_UID_LABEL} says that node ${nodeName} is ${labelled.title}; ${remedy}` };
 }
