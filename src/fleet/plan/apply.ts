@@ -52,12 +52,15 @@ export function planApply(
     left.delete(idOf(object));
     return planObject(object, serial, before, rules);
   });
+  // What is left out may be what a refused object, such as one with a mistyped namespace, was to replace.
+  const isRefused = applying.some(({ entry }) => entry.result === "Refused");
   const pruning = [...left.values()].flatMap((entry): ApplyStep[] => {
     if (entry.result === "Pruned" && entry.serial === serial) return [{ do: "nothing", entry }];
     const [kind, namespace = "", name = ""] = entry.object.split("/");
     const resource = rules.kinds.find((each) => each.kind === kind);
     // What may not be pruned is forgotten, and belongs to its namespace's owners from then on.
     if (!entry.isOurs || !rules.prune || !resource || namespaceFault(namespace, rules)) return [];
+    if (isRefused) return [{ do: "nothing", entry }];
     return [{ do: "prune", entry, target: { resource, namespace, name } }];
   });
   return [...applying, ...pruning];

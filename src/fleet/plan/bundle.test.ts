@@ -70,6 +70,11 @@ describe("applying", () => {
     expect(plan(1, objects, [])).toEqual(["nothing Refused", "nothing Refused"]);
   });
 
+  test("prunes nothing while an object is refused", () => {
+    const moved = { ...object("apps/v1", "Deployment"), metadata: { namespace: "wbe", name: "a" } };
+    expect(plan(2, [moved], [made])).toEqual(["nothing Refused", "nothing Applied"]);
+  });
+
   test("prunes even what a crash left half recorded, but nothing that it may not", () => {
     const [{ entry: intent }] = planApply({ serial: 1, objects: [object("v1", "Pod")] }, [], rules);
     expect(plan(2, [], [intent])).toEqual(["prune Failed"]);
