@@ -35,6 +35,7 @@ export function start(context: DutyContext): void {
       return untilMs === undefined ? done : { afterMs: untilMs - nowMs };
     }
     deployments.observe(await manager.client.patch(DEPLOYMENTS, key, step.patch, { type: "strategic", signal }));
+    if (!step.record) return done;
     const { phase, image, previousImage } = step.record;
     const note = { reason: `Operator${phase}`, message: `From ${previousImage} to ${image}` };
     context.record(DEPLOYMENTS, deployment.metadata, { ...note, type: phase === "RolledBack" ? "Warning" : "Normal" });

@@ -7,7 +7,7 @@ import { bundleKinds } from "../api/rights.ts";
 import { planApply } from "./apply.ts";
 import { refusalOf } from "./bundle.ts";
 import { minutesAgo, NOW_MS } from "./fleet.fixtures.ts";
-import { planUpdate, UPDATE_ANNOTATION } from "./update.ts";
+import { MET_ANNOTATION, planUpdate, UPDATE_ANNOTATION } from "./update.ts";
 
 const [ours, theirs] = [0, 1].map(() => generateKeyPairSync("ed25519"));
 const DIGEST = `sha256:${"a".repeat(64)}`;
@@ -104,7 +104,14 @@ describe("an update", () => {
 
   test.for([
     ["begins, in the same repository", {}, patching("Updating", NEW, 30)],
-    ["is not needed", { image: `a.example/mirror:v2@${DIGEST}` }, { reason: "UpToDate" }],
+    [
+      "is only noted, if that image runs",
+      { image: `a.example/mirror:v2@${DIGEST}` },
+      { patch: { metadata: { annotations: { [MET_ANNOTATION]: "5" } } } },
+    ],
+    ["is noted once", { image: NEW, met: "5" }, { reason: "UpToDate" }],
+    ["that was noted does not undo a later upgrade by Helm", { image: "newer:2", met: "5" }, { reason: "UpToDate" }],
+    ["begins for a bundle after the one that was noted", { met: "4" }, patching("Updating", NEW, 30)],
     ["does not begin if nothing could roll it back", { strategy: { type: "Recreate" } }, { reason: "CannotRollBack" }],
     ["does not begin during another rollout", { status: STUCK }, { reason: "Waiting" }],
     [
@@ -126,10 +133,10 @@ describe("an update", () => {
       patching("Updating", NEW, 30),
     ],
   ])("%s", ([, given, expected]) => {
-    const { image = OLD, record, status, wanted = { serial: 5, image: DIGEST } } = given;
+    const { image = OLD, record, met, status, wanted = { serial: 5, image: DIGEST } } = given;
     const { strategy = { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0 } } } = given;
     const deployment = {
-      metadata: { generation: 2, annotations: record && { [UPDATE_ANNOTATION]: JSON.stringify(record) } },
+      metadata: { generation: 2, annotations: { [UPDATE_ANNOTATION]: JSON.stringify(record), [MET_ANNOTATION]: met } },
       spec: { replicas: 2, strategy, template: { spec: { containers: containers(image) } } },
       status: { observedGeneration: 2, replicas: 2, updatedReplicas: 2, availableReplicas: 2, ...status },
     };

@@ -8,6 +8,8 @@ import { updateSchema } from "../api/status.ts";
 
 /** On the Deployment, and written together with its image, so that any replica of any version can finish the update. */
 export const UPDATE_ANNOTATION = `${GROUP}/update`;
+/** The serial of the latest bundle that named the image which was running already. */
+export const MET_ANNOTATION = `${GROUP}/update-met`;
 const CONTAINER = "operator";
 /** The image of the operator's other workloads, which moves with its own. */
 const IMAGE_VARIABLE = "OPERATOR_IMAGE";
@@ -29,8 +31,8 @@ export type UpdateWorld = {
 };
 
 export type UpdateStep =
-  /** A strategic merge patch, to be made at the version that was planned on. */
-  | { readonly do: "patch"; readonly patch: object; readonly record: UpdateRecord }
+  /** A strategic merge patch, to be made at the version that was planned on. It has a record if a phase begins. */
+  | { readonly do: "patch"; readonly patch: object; readonly record?: UpdateRecord }
   | {
       readonly do: "rest";
       readonly isWell: boolean;
@@ -55,12 +57,15 @@ export function planUpdate(world: UpdateWorld): UpdateStep {
 
   const image = wanted?.image.includes("@") ? wanted.image : `${repositoryOf(current)}@${wanted?.image}`;
   // Each bundle is tried once. Whatever happens to the image afterwards, a rollback or a person, stands.
-  if (!wanted || digestIn(image) === digestIn(current) || wanted.serial <= (record?.serial ?? 0)) {
+  const tried = Math.max(record?.serial ?? 0, Number(deployment.metadata?.annotations?.[MET_ANNOTATION]) || 0);
+  if (!wanted || wanted.serial <= tried) {
     return record?.phase === "RolledBack" && record.serial >= (wanted?.serial ?? 0)
       ? rest(false, "RolledBack", `${record.image} did not become available, so ${record.previousImage} was restored`)
       : rest(true, "UpToDate", `The operator runs ${current}`);
   }
-  return begin(world, wanted.serial, image, current);
+  if (digestIn(image) !== digestIn(current)) return begin(world, wanted.serial, image, current);
+  const annotations = { [MET_ANNOTATION]: String(wanted.serial) };
+  return { do: "patch", patch: { metadata: { resourceVersion: deployment.metadata?.resourceVersion, annotations } } };
 }
 
 function begin({ deployment, rules, nowMs }: UpdateWorld, serial: number, image: string, current: string): UpdateStep {
