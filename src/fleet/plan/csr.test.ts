@@ -67,6 +67,11 @@ test.for([
   ["another node's name", { names: ["k1.evil.example", "k10"] }, "Denied ForeignName"],
   ["another host's name", { names: ["k2.example.com"] }, "Denied ForeignName"],
   [
+    "the full name of a host that is yet to be annotated as it",
+    { names: ["k1.example.com"], records: [host("rack-7", hardware("k1.example.com"))] },
+    "Pending UnknownHost",
+  ],
+  [
     "another node's name, which its machine gave at inspection",
     { names: ["k10"], records: [host("k1", hardware("k10"))] },
     "Denied ForeignName",

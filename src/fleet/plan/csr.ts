@@ -110,6 +110,7 @@ function nameFault(asked: string, node: string, record: MachineRecord | undefine
   // Even if it is in this host's record: at inspection, a machine may call itself anything.
   if (world.isNode(name)) return deny("ForeignName", `${name} is another node's name`);
   const other = world.recordsWith("name", name).find((each) => each !== record);
+  if (other && !record) return wait("UnknownHost", `${name} belongs to ${other.title}, which is not named ${node}`);
   if (other) return deny("ForeignName", `${name} belongs to ${other.title}`);
   if (record?.dnsNames.includes(name)) return undefined;
   return wait("UnknownName", `${name} is not the node's name, and is not ${sourceOf(record)}`);
