@@ -158,6 +158,9 @@ async function see(client: KubeClient, made: StoredClaim, timeout: AbortSignal):
   const obstacle =
     progress?.refusal ?? (present && (isSame ? "its claim was ended" : "its kubelet has registered again"));
   if (obstacle) return { node, result: "NotRetired", detail: obstacle };
+  // A claim also ends with its Node. One that was over before it could be followed leaves nothing to judge by.
+  if (last !== made && last.spec.outcome !== "Succeeded")
+    return { node, result: "NotRetired", detail: "the Node is gone, but its claim ended early; check its host" };
   if (!progress?.host)
     return {
       node,
