@@ -6,10 +6,11 @@ import { customResourceDefinition } from "../../src/kube/api/custom-kind.ts";
 import { NODES, PODS, timestamp } from "../../src/kube/api/objects.ts";
 import { KubeClient } from "../../src/kube/client.ts";
 import { LEASES } from "../../src/kube/election.ts";
+import { BUDGETS } from "../../src/maintenance/api/budget.ts";
 import { CLAIMS, readyCondition } from "../../src/maintenance/api/claim.ts";
 import { HOSTS } from "../../src/metal/api/host.ts";
 import { applyObjects } from "../../src/sandbox/install.ts";
-import { cliFor } from "../support/cli.ts";
+import { cliFor, slipwayCommand, start } from "../support/cli.ts";
 import { useCluster } from "../support/cluster.ts";
 import { binding, policyOf, SPARK_CRDS } from "../support/fleet.ts";
 import { ago, hostsIn, provisioningSince } from "../support/fleet-hosts.ts";
@@ -194,6 +195,18 @@ describe("slipway retire", () => {
     await operator.restart();
     expect(await cli("retire namesake -y")).toMatchObject({ code: 1, stdout: expect.stringContaining("NotRetired") });
     expect((await hosts.get("namesake")).spec.online).toBe(true);
+    await expect.poll(claim).toBeUndefined();
+  });
+
+  test("fails if someone else deletes the Node while it waits for a budget", async () => {
+    const { metadata } = await client.create(BUDGETS, { metadata: { name: "frozen" }, spec: { paused: true } });
+    await addNode("taken");
+    await expect.poll(async () => (await client.get(BUDGETS, metadata)).status?.selected).toBe(1);
+    const { seen, ended } = start(slipwayCommand("retire taken -y"), { env: { KUBECONFIG: cluster.kubeconfig } });
+    await expect.poll(() => seen.stderr).toContain("frozen");
+    await client.delete(NODES, { name: "taken" });
+    expect(await ended).toMatchObject({ code: 1, stdout: expect.stringContaining("NotRetired") });
+    await client.delete(BUDGETS, metadata);
     await expect.poll(claim).toBeUndefined();
   });
 
