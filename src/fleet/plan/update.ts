@@ -44,6 +44,9 @@ export type UpdateStep =
 export const updateRecordOf = ({ metadata }: Deployment): UpdateRecord | undefined =>
   readJson(metadata?.annotations?.[UPDATE_ANNOTATION] ?? "", recordSchema).value;
 
+const lastSerial = ({ metadata }: Deployment, record: UpdateRecord | undefined) =>
+  Math.max(record?.serial ?? 0, Number(metadata?.annotations?.[MET_ANNOTATION]) || 0);
+
 const containerOf = ({ spec }: Deployment) => spec?.template.spec?.containers.find(({ name }) => name === CONTAINER);
 
 const rest = (isWell: boolean, reason: string, message: string) => ({ do: "rest", isWell, reason, message }) as const;
@@ -57,8 +60,7 @@ export function planUpdate(world: UpdateWorld): UpdateStep {
 
   const image = wanted?.image.includes("@") ? wanted.image : `${repositoryOf(current)}@${wanted?.image}`;
   // Each bundle is tried once. Whatever happens to the image afterwards, a rollback or a person, stands.
-  const tried = Math.max(record?.serial ?? 0, Number(deployment.metadata?.annotations?.[MET_ANNOTATION]) || 0);
-  if (!wanted || wanted.serial <= tried) {
+  if (!wanted || wanted.serial <= lastSerial(deployment, record)) {
     return record?.phase === "RolledBack" && record.serial >= (wanted?.serial ?? 0)
       ? rest(false, "RolledBack", `${record.image} did not become available, so ${record.previousImage} was restored`)
       : rest(true, "UpToDate", `The operator runs ${current}`);
