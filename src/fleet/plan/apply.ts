@@ -71,11 +71,13 @@ function planObject(object: BundleObject, serial: number, before: Entry | undefi
   const resource = rules.kinds.find((each) => each.kind === kind && each.apiVersion === apiVersion);
   const message = resource ? namespaceFault(metadata.namespace, rules) : `${apiVersion} ${kind} is not allowed here`;
   const line = { object: idOf(object), isOurs: before?.isOurs ?? false };
-  if (!resource || message) return { do: "nothing", entry: { ...line, result: "Refused", message } };
+  if (!resource || message) return { do: "nothing", entry: { ...before, ...line, result: "Refused", message } };
 
   const digest = digestOf(JSON.stringify(object));
-  const isDone = before?.serial === serial || (RUN_ONCE.includes(kind) && before?.digest === digest);
-  if (before?.result === "Applied" && isDone) return { do: "nothing", entry: before };
+  if (before?.result === "Applied" && before.serial === serial) return { do: "nothing", entry: before };
+  // Whatever was refused or failed since, this very content has run.
+  if (RUN_ONCE.includes(kind) && before?.digest === digest)
+    return { do: "nothing", entry: { ...before, result: "Applied", message: undefined } };
   return {
     do: "apply",
     entry: before?.isOurs ? before : { ...line, isOurs: true, result: "Failed", message: "Not applied yet" },

@@ -70,6 +70,15 @@ describe("applying", () => {
     expect(plan(1, objects, [])).toEqual(["nothing Refused", "nothing Refused"]);
   });
 
+  test("does not run a Job again that was refused for a while", () => {
+    const bundle = { serial: 1, objects: [object("batch/v1", "Job")] };
+    const [{ entry, digest }] = planApply(bundle, [], rules);
+    const ran = { ...entry, result: "Applied", serial: 1, digest };
+    const [{ entry: refused }] = planApply(bundle, [ran], { ...rules, allowedNamespaces: [] });
+    expect(refused.result).toBe("Refused");
+    expect(plan(2, bundle.objects, [refused])).toEqual(["nothing Applied"]);
+  });
+
   test("prunes nothing while an object is refused", () => {
     const moved = { ...object("apps/v1", "Deployment"), metadata: { namespace: "wbe", name: "a" } };
     expect(plan(2, [moved], [made])).toEqual(["nothing Refused", "nothing Applied"]);
