@@ -10,7 +10,7 @@ import type { Pass } from "./deps.ts";
 
 const MIN_INTERVAL_MS = 1000;
 /** A large status is costly for the API server, so mere progress is reported less often the more nodes it lists. */
-const PROGRESS_MS_PER_NODE = 15;
+const PROGRESS_MS_PER_NODE = 50;
 
 /** Stores the Skyhook's status if it has changed. Returns how long to wait first, if it is too soon. */
 export async function reportStatus(pass: Pass, tracker: Tracker): Promise<number | undefined> {
