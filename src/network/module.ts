@@ -1,4 +1,5 @@
 import type { LifetimeSource } from "../kube/api/lifetimes.ts";
+import { DAEMON_SETS } from "../kube/api/objects.ts";
 import type { Module, ModuleContext } from "../kube/module.ts";
 import { CLAIMS } from "../maintenance/api/claim.ts";
 import { GROUP as MAINTENANCE_GROUP } from "../maintenance/api/group.ts";
@@ -9,7 +10,7 @@ import { lifetimesOf, type NMState, NMSTATES, rulingNMState } from "./api/nmstat
 import { NODE_STATES } from "./api/node-state.ts";
 import { POLICIES } from "./api/policy.ts";
 import type { NetworkSettings } from "./api/settings.ts";
-import { DAEMON_SETS, startAgentDeployer } from "./control/agent-deployer.ts";
+import { startAgentDeployer } from "./control/agent-deployer.ts";
 import { type LedgerPort, startCaches } from "./control/caches.ts";
 import { routeChanges } from "./control/changes.ts";
 import type { Deps } from "./control/deps.ts";

@@ -3,15 +3,8 @@ import { INFRA_ENVS } from "../../src/discovery/api/infra-env.ts";
 import { AGENT_SERVICE_CONFIGS } from "../../src/discovery/api/service-config.ts";
 import { discoveryModule } from "../../src/discovery/module.ts";
 import { AGENT_SERVICE } from "../../src/discovery/plan/layout.ts";
-import {
-  INGRESSES,
-  OWNED_SELECTOR,
-  ROUTES,
-  SERVICES,
-  STATEFUL_SETS,
-  VOLUME_CLAIMS,
-} from "../../src/discovery/plan/owned.ts";
-import { CONFIG_MAPS, DEPLOYMENTS, SECRETS } from "../../src/kube/api/objects.ts";
+import { INGRESSES, OWNED_SELECTOR, ROUTES, SERVICES } from "../../src/discovery/plan/owned.ts";
+import { CONFIG_MAPS, DEPLOYMENTS, SECRETS, STATEFUL_SETS, VOLUME_CLAIMS } from "../../src/kube/api/objects.ts";
 import { KubeClient } from "../../src/kube/client.ts";
 import { configurationsOf, webhooksOf } from "../../src/operator/install.ts";
 import { applyObjects } from "../../src/sandbox/install.ts";

@@ -4,15 +4,17 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { AUTOSCALERS, SPARK_KINDS } from "../../src/fleet/api/foreign-kinds.ts";
+import { POLICIES } from "../../src/fleet/api/policy.ts";
 import {
-  AUTOSCALERS,
+  DEPLOYMENTS,
   DISRUPTION_BUDGETS,
   JOBS,
-  SPARK_KINDS,
+  NODES,
+  PODS,
+  SECRETS,
   VOLUME_CLAIMS,
-} from "../../src/fleet/api/foreign-kinds.ts";
-import { POLICIES } from "../../src/fleet/api/policy.ts";
-import { DEPLOYMENTS, NODES, PODS, SECRETS } from "../../src/kube/api/objects.ts";
+} from "../../src/kube/api/objects.ts";
 import { waitUntil } from "../../src/sandbox/wait.ts";
 import { cliFor } from "../support/cli.ts";
 import { useCluster } from "../support/cluster.ts";

@@ -10,7 +10,6 @@ import type { Container, Pod, PodTemplateSpec } from "kubernetes-types/core/v1.j
 import { INFRA_ENVS, type InfraEnvSpec } from "../../src/discovery/api/infra-env.ts";
 import { AGENT_SERVICE_CONFIGS, type ServiceConfigSpec } from "../../src/discovery/api/service-config.ts";
 import { AGENT_SERVICE, IMAGE_SERVICE, type ServiceIdentity, TLS_SECRET } from "../../src/discovery/plan/layout.ts";
-import { STATEFUL_SETS } from "../../src/discovery/plan/owned.ts";
 import { findCondition } from "../../src/kube/api/conditions.ts";
 import {
   DEPLOYMENTS,
@@ -19,6 +18,7 @@ import {
   type ObjectKey,
   type Resource,
   SECRETS,
+  STATEFUL_SETS,
   type Stored,
 } from "../../src/kube/api/objects.ts";
 import { type Child, startChild } from "../../src/sandbox/child.ts";

@@ -58,7 +58,6 @@ export type StepAction =
  * At most 200 characters.
  */
 export type Step = StepAction & { readonly id: string };
-export type StepType = StepAction["type"];
 
 export const FAILURE_REASONS = [
   "DiskNotFound",

@@ -1,8 +1,8 @@
 import { NODES } from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { ignoring } from "../../kube/errors.ts";
-import { CLAIMS, readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
-import { isFinished, isHold, isMember, isOver, wasStarted } from "../../maintenance/plan/claims.ts";
+import { CLAIMS, readyCondition, type StoredClaim, wasStarted } from "../../maintenance/api/claim.ts";
+import { isFinished, isHold, isMember, isOver } from "../../maintenance/plan/claims.ts";
 import { whoAmI } from "../../operator/preflight.ts";
 import { withClient } from "../connect.ts";
 import type { Globals } from "../globals.ts";

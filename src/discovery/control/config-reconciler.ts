@@ -1,7 +1,7 @@
 import { finding } from "../../kube/api/conditions.ts";
 import { isSameJson } from "../../kube/api/equal.ts";
 import { formatFault } from "../../kube/api/faults.ts";
-import { CONFIG_MAPS, DEPLOYMENTS, keyOf, type Stored } from "../../kube/api/objects.ts";
+import { CONFIG_MAPS, DEPLOYMENTS, keyOf, STATEFUL_SETS, type Stored } from "../../kube/api/objects.ts";
 import { done, type Reconciler } from "../../kube/controller.ts";
 import { describeError } from "../../kube/errors.ts";
 import { finalizerPatch } from "../../kube/finalizers.ts";
@@ -18,7 +18,7 @@ import {
   SETTINGS_MAP,
   type ServiceSettings,
 } from "../plan/layout.ts";
-import { deploymentsHealthy, ownedBy, SERVICES, STATEFUL_SETS } from "../plan/owned.ts";
+import { deploymentsHealthy, ownedBy, SERVICES } from "../plan/owned.ts";
 import { digestOf } from "../plan/tokens.ts";
 import { type StorageField, sizeProblem, VOLUMES } from "../plan/volumes.ts";
 import { agentDeployment, imageStatefulSet } from "../plan/workloads.ts";

@@ -1,4 +1,11 @@
-import { CONFIG_MAPS, type KubeObject, SECRETS, type Stored, withoutManagedFields } from "../../kube/api/objects.ts";
+import {
+  CONFIG_MAPS,
+  JOBS,
+  type KubeObject,
+  SECRETS,
+  type Stored,
+  withoutManagedFields,
+} from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import type { Clock } from "../../kube/clock.ts";
 import type { EventRecorder } from "../../kube/events.ts";
@@ -15,7 +22,7 @@ import type { DiscoverySettings } from "../api/settings.ts";
 import { bootMacOf } from "../plan/adoption.ts";
 import type { BaseSource } from "../plan/base-images.ts";
 import { REPORT_MAP } from "../plan/layout.ts";
-import { JOBS, type Owner } from "../plan/owned.ts";
+import { type Owner } from "../plan/owned.ts";
 import { DIGEST_ANNOTATION, SUBJECT_ANNOTATION } from "../plan/records.ts";
 import type { Registries } from "../plan/registries.ts";
 import type { Origins } from "../plan/urls.ts";

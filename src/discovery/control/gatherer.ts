@@ -1,10 +1,10 @@
-import { keyOf, SECRETS } from "../../kube/api/objects.ts";
+import { JOBS, keyOf, SECRETS } from "../../kube/api/objects.ts";
 import { done, type Reconciler } from "../../kube/controller.ts";
 import { ignoring } from "../../kube/errors.ts";
 import { AGENTS } from "../api/agent.ts";
 import { chooseBase } from "../plan/base-images.ts";
 import { dueGathering, gatherImagesFor } from "../plan/gather.ts";
-import { JOBS, ownedBy } from "../plan/owned.ts";
+import { ownedBy } from "../plan/owned.ts";
 import { mirroredImage, NO_REGISTRIES } from "../plan/registries.ts";
 import { digestOf, uploadToken } from "../plan/tokens.ts";
 import { hostUrl } from "../plan/urls.ts";

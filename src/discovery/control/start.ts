@@ -1,5 +1,13 @@
 import { isSameJson } from "../../kube/api/equal.ts";
-import { DEPLOYMENTS, type KubeObject, keyOf, type Resource, type Stored } from "../../kube/api/objects.ts";
+import {
+  DEPLOYMENTS,
+  keyOf,
+  type KubeObject,
+  type Resource,
+  STATEFUL_SETS,
+  type Stored,
+  VOLUME_CLAIMS,
+} from "../../kube/api/objects.ts";
 import { type Controller, done } from "../../kube/controller.ts";
 import type { ModuleContext } from "../../kube/module.ts";
 import { PREPROVISIONING_IMAGES } from "../../metal/api/preprovisioning-image.ts";
@@ -7,7 +15,7 @@ import { CONFIG_NAME, HOST_LABEL } from "../api/keys.ts";
 import { bootMacOf } from "../plan/adoption.ts";
 import { hostImageStatus } from "../plan/host-image.ts";
 import { KEY_SECRET, REPORT_MAP, SETTINGS_MAP, TLS_SECRET } from "../plan/layout.ts";
-import { INGRESSES, OWNED_SELECTOR, SERVICES, STATEFUL_SETS, VOLUME_CLAIMS } from "../plan/owned.ts";
+import { INGRESSES, OWNED_SELECTOR, SERVICES } from "../plan/owned.ts";
 import { recordName } from "../plan/records.ts";
 import { agentReconciler } from "./agent-reconciler.ts";
 import { configReconciler } from "./config-reconciler.ts";

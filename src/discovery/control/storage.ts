@@ -1,8 +1,8 @@
-import { DEPLOYMENTS, type KubeObject, type Resource } from "../../kube/api/objects.ts";
+import { DEPLOYMENTS, type KubeObject, type Resource, STATEFUL_SETS, VOLUME_CLAIMS } from "../../kube/api/objects.ts";
 import { ignoring } from "../../kube/errors.ts";
 import type { ClaimSpec, ServiceConfigSpec } from "../api/service-config.ts";
 import { AGENT_SERVICE, IMAGE_SERVICE } from "../plan/layout.ts";
-import { isOurs, type Owner, ownedBy, STATEFUL_SETS, VOLUME_CLAIMS } from "../plan/owned.ts";
+import { isOurs, type Owner, ownedBy } from "../plan/owned.ts";
 import { DIGEST_ANNOTATION } from "../plan/records.ts";
 import { claimSpecOf, requestedBytes, type StorageField, sizeProblem, VOLUMES } from "../plan/volumes.ts";
 import { imageStorageDigest } from "../plan/workloads.ts";

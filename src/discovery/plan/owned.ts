@@ -1,6 +1,5 @@
 import type { Deployment, StatefulSet } from "kubernetes-types/apps/v1.js";
-import type { Job } from "kubernetes-types/batch/v1.js";
-import type { PersistentVolumeClaim, Service } from "kubernetes-types/core/v1.js";
+import type { Service } from "kubernetes-types/core/v1.js";
 import type { ObjectMeta } from "kubernetes-types/meta/v1.js";
 import type { Ingress } from "kubernetes-types/networking/v1.js";
 import { type Finding, finding } from "../../kube/api/conditions.ts";
@@ -20,9 +19,6 @@ const resource = <T extends KubeObject>(apiVersion: string, kind: string, plural
 });
 
 export const SERVICES = resource<Service>("v1", "Service", "services");
-export const VOLUME_CLAIMS = resource<PersistentVolumeClaim>("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
-export const STATEFUL_SETS = resource<StatefulSet>("apps/v1", "StatefulSet", "statefulsets");
-export const JOBS = resource<Job>("batch/v1", "Job", "jobs");
 export const INGRESSES = resource<Ingress>("networking.k8s.io/v1", "Ingress", "ingresses");
 export const ROUTES = resource<Route>("route.openshift.io/v1", "Route", "routes");
 

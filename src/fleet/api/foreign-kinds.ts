@@ -1,9 +1,7 @@
-import type { DaemonSet, StatefulSet } from "kubernetes-types/apps/v1.js";
 import type { HorizontalPodAutoscaler } from "kubernetes-types/autoscaling/v2.js";
-import type { CronJob, Job } from "kubernetes-types/batch/v1.js";
+import type { CronJob } from "kubernetes-types/batch/v1.js";
 import type { CertificateSigningRequest } from "kubernetes-types/certificates/v1.js";
-import type { PersistentVolume, PersistentVolumeClaim } from "kubernetes-types/core/v1.js";
-import type { PodDisruptionBudget } from "kubernetes-types/policy/v1.js";
+import type { PersistentVolume } from "kubernetes-types/core/v1.js";
 import type { KubeObject, Resource } from "../../kube/api/objects.ts";
 
 const served = <T extends KubeObject>(apiVersion: string, kind: string, plural = `${kind.toLowerCase()}s`) =>
@@ -21,13 +19,8 @@ export type SparkApplication = KubeObject & {
 };
 
 export const CSRS = served<CertificateSigningRequest>("certificates.k8s.io/v1", "CertificateSigningRequest");
-export const DAEMON_SETS = served<DaemonSet>("apps/v1", "DaemonSet");
-export const STATEFUL_SETS = served<StatefulSet>("apps/v1", "StatefulSet");
-export const JOBS = served<Job>("batch/v1", "Job");
 export const CRON_JOBS = served<CronJob>("batch/v1", "CronJob");
 export const VOLUMES = served<PersistentVolume>("v1", "PersistentVolume");
-export const VOLUME_CLAIMS = served<PersistentVolumeClaim>("v1", "PersistentVolumeClaim");
-export const DISRUPTION_BUDGETS = served<PodDisruptionBudget>("policy/v1", "PodDisruptionBudget");
 export const AUTOSCALERS = served<HorizontalPodAutoscaler>("autoscaling/v2", "HorizontalPodAutoscaler");
 export const NODE_METRICS = served<NodeMetrics>("metrics.k8s.io/v1beta1", "NodeMetrics", "nodes");
 export const SPARK_KINDS = ["SparkApplication", "ScheduledSparkApplication"].map((kind) =>

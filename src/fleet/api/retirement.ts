@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { enforcedPolicy } from "../../kube/api/admission-policy.ts";
 import { readJson } from "../../kube/api/json-annotation.ts";
 import type { KubeObject } from "../../kube/api/objects.ts";
 import { GROUP } from "./duties.ts";
@@ -35,32 +36,20 @@ const marksOf = (object: string) =>
 
 /** The operator deletes a Node and may wipe its disks on the word of this label, so the right to claim is not enough. */
 export const RETIREMENT_POLICY = [
-  {
-    apiVersion: "admissionregistration.k8s.io/v1",
-    kind: "ValidatingAdmissionPolicy",
-    metadata: { name: NAME },
-    spec: {
-      failurePolicy: "Fail",
-      matchConstraints: {
-        resourceRules: [
-          { apiGroups: [GROUP], apiVersions: ["*"], resources: [CLAIMS], operations: ["CREATE", "UPDATE"] },
-        ],
-      },
-      validations: [
-        {
-          expression: `${marksOf("object")} == (oldObject == null ? ['', ''] : ${marksOf("oldObject")}) || authorizer.group('${GROUP}').resource('${CLAIMS}').check('retire').allowed()`,
-          message: `retiring a node needs the verb "retire" on ${CLAIMS}.${GROUP}`,
-          reason: "Forbidden",
-        },
+  ...enforcedPolicy(NAME, {
+    matchConstraints: {
+      resourceRules: [
+        { apiGroups: [GROUP], apiVersions: ["*"], resources: [CLAIMS], operations: ["CREATE", "UPDATE"] },
       ],
     },
-  },
-  {
-    apiVersion: "admissionregistration.k8s.io/v1",
-    kind: "ValidatingAdmissionPolicyBinding",
-    metadata: { name: NAME },
-    spec: { policyName: NAME, validationActions: ["Deny"] },
-  },
+    validations: [
+      {
+        expression: `${marksOf("object")} == (oldObject == null ? ['', ''] : ${marksOf("oldObject")}) || authorizer.group('${GROUP}').resource('${CLAIMS}').check('retire').allowed()`,
+        message: `retiring a node needs the verb "retire" on ${CLAIMS}.${GROUP}`,
+        reason: "Forbidden",
+      },
+    ],
+  }),
   {
     apiVersion: "rbac.authorization.k8s.io/v1",
     kind: "ClusterRole",

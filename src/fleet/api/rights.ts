@@ -1,5 +1,17 @@
 import type { PolicyRule } from "kubernetes-types/rbac/v1.js";
-import { CONFIG_MAPS, DEPLOYMENTS, NODES, PODS, type Resource, SECRETS } from "../../kube/api/objects.ts";
+import {
+  CONFIG_MAPS,
+  DAEMON_SETS,
+  DEPLOYMENTS,
+  DISRUPTION_BUDGETS,
+  JOBS,
+  NODES,
+  PODS,
+  type Resource,
+  SECRETS,
+  STATEFUL_SETS,
+  VOLUME_CLAIMS,
+} from "../../kube/api/objects.ts";
 import { type DutyName, GROUP } from "./duties.ts";
 import * as kinds from "./foreign-kinds.ts";
 import { ENDPOINT_SECRET } from "./policy.ts";
@@ -35,19 +47,19 @@ const journals = (...names: string[]) => [on(CONFIG_MAPS, ["create"]), on(CONFIG
 
 export const bundleKinds = (withSpark: boolean): Resource[] => [
   DEPLOYMENTS,
-  kinds.DAEMON_SETS,
+  DAEMON_SETS,
   PODS,
-  kinds.JOBS,
+  JOBS,
   ...(withSpark ? kinds.SPARK_KINDS : []),
 ];
 
 const REPORTED = [
   ...bundleKinds(false),
-  kinds.STATEFUL_SETS,
+  STATEFUL_SETS,
   kinds.CRON_JOBS,
   kinds.VOLUMES,
-  kinds.VOLUME_CLAIMS,
-  kinds.DISRUPTION_BUDGETS,
+  VOLUME_CLAIMS,
+  DISRUPTION_BUDGETS,
   kinds.AUTOSCALERS,
   kinds.NODE_METRICS,
 ];

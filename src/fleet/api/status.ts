@@ -66,4 +66,3 @@ export const statusSchema = z.object({
 export type PolicyStatus = z.infer<typeof statusSchema>;
 export type Waiting = NonNullable<PolicyStatus["keptNodes"]>;
 export type Deletion = z.infer<typeof deletionSchema>;
-export type ObjectResult = z.infer<typeof resultSchema>;

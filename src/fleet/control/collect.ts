@@ -1,4 +1,15 @@
-import { DEPLOYMENTS, type KubeObject, NODES, PODS, type Resource } from "../../kube/api/objects.ts";
+import {
+  DAEMON_SETS,
+  DEPLOYMENTS,
+  DISRUPTION_BUDGETS,
+  JOBS,
+  type KubeObject,
+  NODES,
+  PODS,
+  type Resource,
+  STATEFUL_SETS,
+  VOLUME_CLAIMS,
+} from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { ApiError } from "../../kube/errors.ts";
 import * as kinds from "../api/foreign-kinds.ts";
@@ -27,15 +38,15 @@ export async function collectReport(client: KubeClient, { cluster, withSpark, si
 
   await read(NODES, (node) => builder.node(node));
   await readIfAble(kinds.NODE_METRICS, (metrics) => builder.usage(metrics));
-  await readIfAble(kinds.DISRUPTION_BUDGETS, (budget) => builder.budget(budget));
+  await readIfAble(DISRUPTION_BUDGETS, (budget) => builder.budget(budget));
   await readIfAble(DEPLOYMENTS, (object) => builder.replicated(DEPLOYMENTS.kind, object));
-  await readIfAble(kinds.STATEFUL_SETS, (object) => builder.replicated(kinds.STATEFUL_SETS.kind, object));
-  await readIfAble(kinds.DAEMON_SETS, (object) => builder.daemonSet(object));
-  await readIfAble(kinds.JOBS, (job) => builder.job(job));
+  await readIfAble(STATEFUL_SETS, (object) => builder.replicated(STATEFUL_SETS.kind, object));
+  await readIfAble(DAEMON_SETS, (object) => builder.daemonSet(object));
+  await readIfAble(JOBS, (job) => builder.job(job));
   await readIfAble(kinds.CRON_JOBS, (object) => builder.cronJob(object));
   await read(PODS, (pod) => builder.pod(pod), UNFINISHED);
   await readIfAble(kinds.VOLUMES, (volume) => builder.volume(volume));
-  await readIfAble(kinds.VOLUME_CLAIMS, (claim) => builder.volumeClaim(claim));
+  await readIfAble(VOLUME_CLAIMS, (claim) => builder.volumeClaim(claim));
   await readIfAble(kinds.AUTOSCALERS, (object) => builder.autoscaler(object));
   for (const kind of withSpark ? kinds.SPARK_KINDS : []) await readIfAble(kind, (app) => builder.spark(kind.kind, app));
   return builder.finish(cluster, Date.now());

@@ -6,6 +6,7 @@ import { POLICIES as FLEET_POLICIES } from "../../fleet/api/policy.ts";
 import { viewNode } from "../../kube/api/node-view.ts";
 import {
   CONFIG_MAPS,
+  DISRUPTION_BUDGETS,
   type KubeObject,
   NODES,
   PODS,
@@ -33,12 +34,6 @@ import { POD_KEYS, SKYHOOK_LABEL } from "../../packages/api/keys.ts";
 import { SKYHOOKS } from "../../packages/api/skyhook.ts";
 import { viewPackageConfig } from "../../packages/plan/package-config-maps.ts";
 import { viewPod } from "../../packages/plan/pod-view.ts";
-
-const DISRUPTION_BUDGETS: Resource<PodDisruptionBudget> = {
-  apiVersion: "policy/v1",
-  kind: "PodDisruptionBudget",
-  plural: "poddisruptionbudgets",
-};
 
 export type Kind<T extends KubeObject, View, Index extends string> = InformerOptions<T, View, Index> & {
   readonly resource: Resource<T>;

@@ -49,3 +49,7 @@ export function viewNode({ metadata, spec, status }: Stored<Node>): NodeView {
     allocatable: status?.allocatable ?? {},
   };
 }
+
+/** Its kubelet is silent, so its pods may still be running. */
+export const isUnreachable = ({ conditions }: NodeView): boolean =>
+  conditions.some(({ type, status }) => type === "Ready" && status === "Unknown");

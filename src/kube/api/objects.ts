@@ -1,6 +1,8 @@
-import type { Deployment } from "kubernetes-types/apps/v1.js";
+import type { DaemonSet, Deployment, StatefulSet } from "kubernetes-types/apps/v1.js";
+import type { Job } from "kubernetes-types/batch/v1.js";
 import type * as core from "kubernetes-types/core/v1.js";
 import type { ObjectMeta } from "kubernetes-types/meta/v1.js";
+import type { PodDisruptionBudget } from "kubernetes-types/policy/v1.js";
 
 export type KubeObject = { apiVersion?: string; kind?: string; metadata?: ObjectMeta };
 
@@ -39,6 +41,23 @@ export const SERVICE_ACCOUNTS: Resource<core.ServiceAccount> = {
   apiVersion: "v1",
   kind: "ServiceAccount",
   plural: "serviceaccounts",
+};
+export const DAEMON_SETS: Resource<DaemonSet> = { apiVersion: "apps/v1", kind: "DaemonSet", plural: "daemonsets" };
+export const STATEFUL_SETS: Resource<StatefulSet> = {
+  apiVersion: "apps/v1",
+  kind: "StatefulSet",
+  plural: "statefulsets",
+};
+export const JOBS: Resource<Job> = { apiVersion: "batch/v1", kind: "Job", plural: "jobs" };
+export const VOLUME_CLAIMS: Resource<core.PersistentVolumeClaim> = {
+  apiVersion: "v1",
+  kind: "PersistentVolumeClaim",
+  plural: "persistentvolumeclaims",
+};
+export const DISRUPTION_BUDGETS: Resource<PodDisruptionBudget> = {
+  apiVersion: "policy/v1",
+  kind: "PodDisruptionBudget",
+  plural: "poddisruptionbudgets",
 };
 
 /** A time as Kubernetes stores it: UTC, in whole seconds. */

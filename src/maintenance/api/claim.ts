@@ -210,3 +210,7 @@ export const CLAIMS: CustomKind<MaintenanceClaim> = {
   ],
   faults: claimFaults,
 };
+
+/** Its holder may have touched the node. */
+export const wasStarted = ({ spec, status }: StoredClaim): boolean =>
+  spec.started === true || status?.failedAt !== undefined;

@@ -1,3 +1,4 @@
+import { enforcedPolicy } from "../../kube/api/admission-policy.ts";
 import type { KubeObject } from "../../kube/api/objects.ts";
 import { BUDGETS } from "./budget.ts";
 import { CLAIMS } from "./claim.ts";
@@ -18,63 +19,50 @@ const needs = (verb: string, when: string, what: string) => ({
   reason: "Forbidden",
 });
 
-const policy = {
-  apiVersion: "admissionregistration.k8s.io/v1",
-  kind: "ValidatingAdmissionPolicy",
-  metadata: { name: NAME },
-  spec: {
-    failurePolicy: "Fail",
-    matchConstraints: {
-      resourceRules: [
-        {
-          apiGroups: [GROUP],
-          apiVersions: ["*"],
-          resources: [CLAIMS.plural],
-          operations: ["CREATE", "UPDATE", "DELETE"],
-        },
-      ],
-    },
-    variables: [
-      { name: "isCreate", expression: "request.operation == 'CREATE'" },
-      { name: "isDelete", expression: "request.operation == 'DELETE'" },
-    ],
-    validations: [
+const policy = enforcedPolicy(NAME, {
+  matchConstraints: {
+    resourceRules: [
       {
-        expression: "!variables.isCreate || object.spec.requester == request.userInfo.username",
-        messageExpression: `'spec.requester must be your own user name, ' + request.userInfo.username`,
-        reason: "Forbidden",
+        apiGroups: [GROUP],
+        apiVersions: ["*"],
+        resources: [CLAIMS.plural],
+        operations: ["CREATE", "UPDATE", "DELETE"],
       },
-      {
-        expression: "!request.userInfo.?groups.orValue([]).exists(group, group == 'system:nodes')",
-        message: "nodes may not write claims",
-        reason: "Forbidden",
-      },
-      needs("force", `variables.isCreate && ${asks("drain.?force")}`, "spec.drain.force"),
-      needs("override", `variables.isCreate && ${asks("override")}`, "spec.override"),
-      needs("override", `variables.isCreate && ${asks("adoptCordon")}`, "spec.adoptCordon"),
-      needs("override", `!variables.isDelete && ${newlyAsks("skipGates")}`, "spec.skipGates"),
-      // Without it, a holder could free its slot by dropping the finalizer, with the node still down.
-      needs(
-        "override",
-        `request.operation == 'UPDATE' && oldObject.metadata.?finalizers.orValue([]).exists(f, f.startsWith('${GROUP}/') && !(f in object.metadata.?finalizers.orValue([])))`,
-        "removing the ledger's finalizer",
-      ),
-      needs(
-        "manage",
-        // The garbage collector deletes a claim whose owner is gone, which only its holder can have arranged.
-        `!variables.isCreate && oldObject.spec.requester != request.userInfo.username && request.userInfo.username != '${GARBAGE_COLLECTOR}'`,
-        "changing another user's claim",
-      ),
     ],
   },
-};
-
-const binding = {
-  apiVersion: policy.apiVersion,
-  kind: "ValidatingAdmissionPolicyBinding",
-  metadata: { name: NAME },
-  spec: { policyName: NAME, validationActions: ["Deny"] },
-};
+  variables: [
+    { name: "isCreate", expression: "request.operation == 'CREATE'" },
+    { name: "isDelete", expression: "request.operation == 'DELETE'" },
+  ],
+  validations: [
+    {
+      expression: "!variables.isCreate || object.spec.requester == request.userInfo.username",
+      messageExpression: `'spec.requester must be your own user name, ' + request.userInfo.username`,
+      reason: "Forbidden",
+    },
+    {
+      expression: "!request.userInfo.?groups.orValue([]).exists(group, group == 'system:nodes')",
+      message: "nodes may not write claims",
+      reason: "Forbidden",
+    },
+    needs("force", `variables.isCreate && ${asks("drain.?force")}`, "spec.drain.force"),
+    needs("override", `variables.isCreate && ${asks("override")}`, "spec.override"),
+    needs("override", `variables.isCreate && ${asks("adoptCordon")}`, "spec.adoptCordon"),
+    needs("override", `!variables.isDelete && ${newlyAsks("skipGates")}`, "spec.skipGates"),
+    // Without it, a holder could free its slot by dropping the finalizer, with the node still down.
+    needs(
+      "override",
+      `request.operation == 'UPDATE' && oldObject.metadata.?finalizers.orValue([]).exists(f, f.startsWith('${GROUP}/') && !(f in object.metadata.?finalizers.orValue([])))`,
+      "removing the ledger's finalizer",
+    ),
+    needs(
+      "manage",
+      // The garbage collector deletes a claim whose owner is gone, which only its holder can have arranged.
+      `!variables.isCreate && oldObject.spec.requester != request.userInfo.username && request.userInfo.username != '${GARBAGE_COLLECTOR}'`,
+      "changing another user's claim",
+    ),
+  ],
+});
 
 const READ = ["get", "list", "watch"];
 const WRITE = ["create", "update", "patch", "delete"];
@@ -94,8 +82,7 @@ const role = (name: string, claimVerbs: string[], budgetVerbs: string[]) => ({
 
 /** A claim is the right to drain a node, so RBAC's `create` alone must not carry everything that a claim can ask. */
 export const CLAIM_POLICY: readonly KubeObject[] = [
-  policy,
-  binding,
+  ...policy,
   role("slipway-claimant", WRITE, []),
   role("slipway-maintenance-admin", [...WRITE, "force", "override", "manage"], WRITE),
 ];

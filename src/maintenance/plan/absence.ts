@@ -50,6 +50,3 @@ export function brokenAtMs(node: NodeView): number {
   if (node.ready) return Infinity;
   return Date.parse(findCondition(node.conditions, "Ready")?.lastTransitionTime ?? node.createdAt) + REPAIR_AFTER_MS;
 }
-
-/** Its kubelet does not answer, so nothing can confirm that a pod has stopped. */
-export const isUnreachable = (node: NodeView): boolean => findCondition(node.conditions, "Ready")?.status === "Unknown";

@@ -1,7 +1,14 @@
 import { finding, stampConditions } from "../../kube/api/conditions.ts";
 import { timestamp } from "../../kube/api/objects.ts";
 import { compareText } from "../../kube/api/order.ts";
-import { type Blocker, type ClaimPhase, type ClaimStatus, readyCondition, type StoredClaim } from "../api/claim.ts";
+import {
+  type Blocker,
+  type ClaimPhase,
+  type ClaimStatus,
+  readyCondition,
+  type StoredClaim,
+  wasStarted,
+} from "../api/claim.ts";
 import { GROUP } from "../api/group.ts";
 
 /** Why something is not so yet. Messages hold nothing that changes often: each change is a write. */
@@ -23,10 +30,6 @@ export const isDeleted = (claim: StoredClaim): boolean => claim.metadata.deletio
 
 export const isFinished = ({ spec }: StoredClaim): boolean =>
   spec.outcome === "Succeeded" || spec.outcome === "RolledBack";
-
-/** A retry removes `started`, but not what the failed attempt did to the node. */
-export const wasStarted = ({ spec, status }: StoredClaim): boolean =>
-  spec.started === true || status?.failedAt !== undefined;
 
 export const isCancelled = (claim: StoredClaim): boolean =>
   isDeleted(claim) && !wasStarted(claim) && !isFinished(claim);

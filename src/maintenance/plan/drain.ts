@@ -1,9 +1,9 @@
-import type { NodeView } from "../../kube/api/node-view.ts";
+import { isUnreachable, type NodeView } from "../../kube/api/node-view.ts";
 import { keyOf, timestamp } from "../../kube/api/objects.ts";
 import { compareText } from "../../kube/api/order.ts";
 import type { StoredClaim } from "../api/claim.ts";
 import { durationMs } from "../api/fields.ts";
-import { hasTaint, isUnreachable, OUT_OF_SERVICE_TAINT } from "./absence.ts";
+import { hasTaint, OUT_OF_SERVICE_TAINT } from "./absence.ts";
 import { type Report, type Why } from "./claims.ts";
 import { chooses, type PodView } from "./pods.ts";
 

@@ -49,8 +49,6 @@ export const raidSchema = z.object({
 
 export type Hints = z.infer<typeof hintsSchema>;
 export type Raid = z.infer<typeof raidSchema>;
-export type HardwareVolume = z.infer<typeof hardwareVolumeSchema>;
-export type SoftwareVolume = z.infer<typeof softwareVolumeSchema>;
 
 /** The hints that each `hardwareProfile` stands for. */
 export const PROFILES: ReadonlyMap<string, Hints | undefined> = new Map<string, Hints | undefined>([

@@ -9,8 +9,6 @@ export const secretReferenceSchema = z
   .object({ name: text("The Secret's name."), namespace: text("Its namespace, which must be this object's own.") })
   .meta(ATOMIC);
 
-export type SecretReference = z.infer<typeof secretReferenceSchema>;
-
 export const AGE_COLUMN = { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" } as const;
 
 /** Why something is not so yet. Messages hold nothing that changes often: each change is a write. */

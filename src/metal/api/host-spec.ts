@@ -126,5 +126,4 @@ export const hostSpecSchema = z.object({
 
 export type HostSpec = z.infer<typeof hostSpecSchema>;
 export type Image = z.infer<typeof imageSchema>;
-export type CustomDeploy = z.infer<typeof customDeploySchema>;
 export type BootMode = z.infer<typeof bootModeSchema>;

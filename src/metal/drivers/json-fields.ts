@@ -46,6 +46,3 @@ export const linkKey = (link: string): string => link.toLowerCase().replace(/\/$
 export const lastSegment = (link: string): string => link.split("/").findLast(Boolean) ?? "";
 
 export const isPresent = (part: unknown): boolean => at(part, "Status", "State") !== "Absent";
-
-export const withoutUndefined = <T extends object>(object: T): T =>
-  Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;

@@ -1,7 +1,7 @@
-import type { StoredClaim } from "../../maintenance/api/claim.ts";
+import { type StoredClaim, wasStarted } from "../../maintenance/api/claim.ts";
 import { isPaused } from "../api/annotations.ts";
 import { type HostState, isInstalled, stateOf } from "../api/states.ts";
-import { isCovering, isOpen, openClaims, purposeOf, wasStarted } from "./claims.ts";
+import { isCovering, isOpen, openClaims, purposeOf } from "./claims.ts";
 import { changeClaim } from "./ledger.ts";
 import { powerPurpose } from "./power-wishes.ts";
 import { backOff } from "./status.ts";

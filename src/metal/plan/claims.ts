@@ -1,8 +1,13 @@
 // The claims that are made for a host, and what others' claims mean to it.
-import { findCondition } from "../../kube/api/conditions.ts";
-import type { NodeView } from "../../kube/api/node-view.ts";
+import { isUnreachable, type NodeView } from "../../kube/api/node-view.ts";
 import { keyOf } from "../../kube/api/objects.ts";
-import { isRefilled, type MaintenanceClaim, readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
+import {
+  isRefilled,
+  type MaintenanceClaim,
+  readyCondition,
+  type StoredClaim,
+  wasStarted,
+} from "../../maintenance/api/claim.ts";
 import type { HostWorld } from "./world.ts";
 
 /** `power`: the node comes back as it is. `fence`: the same, past the budgets. `remove`: it does not. */
@@ -26,9 +31,6 @@ export const purposeOf = ({ spec }: StoredClaim): Purpose => {
   return spec.override ? "fence" : "power";
 };
 
-/** A retry removes `started`, and the ledger remembers it. */
-export const wasStarted = ({ spec, status }: StoredClaim): boolean => Boolean(spec.started || status?.failedAt);
-
 /** It still needs a word from its holder. */
 export function isOpen(claim: StoredClaim): boolean {
   const isCancelled = claim.metadata.deletionTimestamp !== undefined && !wasStarted(claim);
@@ -44,8 +46,6 @@ export function isCovering(claim: StoredClaim, node: NodeView): boolean {
   if (spec.outcome === "Succeeded") return !node.ready || (node.bootId === status.bootID && node.unschedulable);
   return spec.outcome === undefined && status.phase === "Ready" && !isRefilled(claim);
 }
-
-export const isUnreachable = (node: NodeView): boolean => findCondition(node.conditions, "Ready")?.status === "Unknown";
 
 /** A drain can end only once the machine is known to be off. */
 export const isDrainStuck = ({ node, claims }: HostWorld): boolean =>

@@ -1,18 +1,9 @@
 // Nothing disrupts a host that is a Node before `clearance` allows it.
 import { findCondition } from "../../kube/api/conditions.ts";
-import type { NodeView } from "../../kube/api/node-view.ts";
+import { isUnreachable, type NodeView } from "../../kube/api/node-view.ts";
 import { timestamp } from "../../kube/api/objects.ts";
 import { isRefilled, readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
-import {
-  isCovering,
-  isDrainStuck,
-  isUnreachable,
-  newClaim,
-  openClaims,
-  ownClaims,
-  type Purpose,
-  purposeOf,
-} from "./claims.ts";
+import { isCovering, isDrainStuck, newClaim, openClaims, ownClaims, type Purpose, purposeOf } from "./claims.ts";
 import type { Wait } from "./status.ts";
 import type { ClaimChange, HostWorld, Write } from "./world.ts";
 

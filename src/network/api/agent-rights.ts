@@ -1,3 +1,4 @@
+import { enforcedPolicy } from "../../kube/api/admission-policy.ts";
 import type { KubeObject } from "../../kube/api/objects.ts";
 import { ENACTMENTS } from "./enactment.ts";
 import { AGENT_NAME, GROUP } from "./keys.ts";
@@ -16,50 +17,36 @@ export const AGENT_RULES = [
 ];
 
 const NAME = "network-agent.slipway.dev";
-const API_VERSION = "admissionregistration.k8s.io/v1";
 
-const policy = {
-  apiVersion: API_VERSION,
-  kind: "ValidatingAdmissionPolicy",
-  metadata: { name: NAME },
-  spec: {
-    failurePolicy: "Fail",
-    matchConstraints: {
-      resourceRules: [{ apiGroups: [GROUP], apiVersions: ["*"], resources: ["*/*"], operations: ["*"] }],
-    },
-    matchConditions: [
-      {
-        name: "network-agent",
-        expression: `request.userInfo.username.matches('^system:serviceaccount:[^:]+:${AGENT_NAME}$')`,
-      },
-    ],
-    variables: [
-      {
-        name: "node",
-        // The API server puts it into each token that is bound to a pod, from the pod's spec.
-        expression: "request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([''])[0]",
-      },
-      {
-        name: "owner",
-        expression: `request.resource.resource == '${NODE_STATES.plural}' ? request.name : oldObject.?spec.?nodeName.orValue('')`,
-      },
-    ],
-    validations: [
-      {
-        expression: "variables.node != '' && variables.node == variables.owner",
-        messageExpression: `variables.node == '' ? 'the network agent needs a token that is bound to its pod' : 'the network agent of ' + variables.node + ' may write only the objects of that node'`,
-        reason: "Forbidden",
-      },
-    ],
+const policy = enforcedPolicy(NAME, {
+  matchConstraints: {
+    resourceRules: [{ apiGroups: [GROUP], apiVersions: ["*"], resources: ["*/*"], operations: ["*"] }],
   },
-};
-
-const binding = {
-  apiVersion: API_VERSION,
-  kind: "ValidatingAdmissionPolicyBinding",
-  metadata: { name: NAME },
-  spec: { policyName: NAME, validationActions: ["Deny"] },
-};
+  matchConditions: [
+    {
+      name: "network-agent",
+      expression: `request.userInfo.username.matches('^system:serviceaccount:[^:]+:${AGENT_NAME}$')`,
+    },
+  ],
+  variables: [
+    {
+      name: "node",
+      // The API server puts it into each token that is bound to a pod, from the pod's spec.
+      expression: "request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([''])[0]",
+    },
+    {
+      name: "owner",
+      expression: `request.resource.resource == '${NODE_STATES.plural}' ? request.name : oldObject.?spec.?nodeName.orValue('')`,
+    },
+  ],
+  validations: [
+    {
+      expression: "variables.node != '' && variables.node == variables.owner",
+      messageExpression: `variables.node == '' ? 'the network agent needs a token that is bound to its pod' : 'the network agent of ' + variables.node + ' may write only the objects of that node'`,
+      reason: "Forbidden",
+    },
+  ],
+});
 
 /** All agents share one account, so RBAC alone would let a node speak for any other. */
-export const OWN_NODE_POLICY: readonly KubeObject[] = [policy, binding];
+export const OWN_NODE_POLICY: readonly KubeObject[] = policy;

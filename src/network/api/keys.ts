@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { shortHash } from "../../kube/api/hash.ts";
 
 export const GROUP = "nmstate.io";
 
@@ -20,8 +20,6 @@ export const AGENT_SELECTOR = `app.kubernetes.io/name=${AGENT_NAME}`;
 /** In the agent's container: where the host's `/` is, and the file that says that it has started. */
 export const HOST_MOUNT = "/host";
 export const AGENT_READY_FILE = "/tmp/ready";
-
-export const shortHash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 10);
 
 /** A text that is too long keeps its start, and ends in a hash of the whole. */
 export const fitted = (text: string, maxLength: number): string =>

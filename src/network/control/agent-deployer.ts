@@ -1,6 +1,5 @@
-import type { DaemonSet } from "kubernetes-types/apps/v1.js";
 import { isSameJson } from "../../kube/api/equal.ts";
-import { keyOf, type Resource, type Stored } from "../../kube/api/objects.ts";
+import { DAEMON_SETS, keyOf, type Stored } from "../../kube/api/objects.ts";
 import { done } from "../../kube/controller.ts";
 import { describeError, ignoring } from "../../kube/errors.ts";
 import type { ModuleContext } from "../../kube/module.ts";
@@ -10,8 +9,6 @@ import type { NetworkSettings } from "../api/settings.ts";
 import { agentDaemonSet, deploymentFailed, deploymentStatements, viewAgentSet } from "../plan/agent-set.ts";
 import { type Statement, stamp } from "../plan/conditions.ts";
 import type { Caches } from "./caches.ts";
-
-export const DAEMON_SETS: Resource<DaemonSet> = { apiVersion: "apps/v1", kind: "DaemonSet", plural: "daemonsets" };
 
 /** The status of a large DaemonSet changes with each of its pods. */
 const GATHER_MS = 500;

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { isSameJson } from "../../kube/api/equal.ts";
+import { withoutUndefined } from "../../kube/api/record.ts";
 import { type BridgePort, normalPortVlan, tagRanges } from "../api/state/bridge.ts";
-import { omit, withoutUndefined } from "../api/state/documents.ts";
+import { omit } from "../api/state/documents.ts";
 import { membersOf } from "../api/state/links.ts";
 import type { Link } from "../api/state/schema.ts";
 import type { Command, Host } from "./host.ts";

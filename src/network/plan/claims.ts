@@ -1,5 +1,6 @@
+import { shortHash } from "../../kube/api/hash.ts";
 import { CLAIM_FINALIZER, type MaintenanceClaim, type StoredClaim } from "../../maintenance/api/claim.ts";
-import { fitted, POLICY_LABEL, shortHash } from "../api/keys.ts";
+import { fitted, POLICY_LABEL } from "../api/keys.ts";
 import type { EnactmentView, PolicyView } from "./views.ts";
 
 const ENACTMENT_ANNOTATION = "slipway.dev/enactment-uid";

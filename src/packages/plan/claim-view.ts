@@ -1,6 +1,6 @@
+import { shortHash } from "../../kube/api/hash.ts";
 import type { StoredClaim } from "../../maintenance/api/claim.ts";
 import { SKYHOOK_LABEL } from "../api/keys.ts";
-import { shortHash } from "./names.ts";
 
 /** One Skyhook's claims on one node. */
 export type Claims = {

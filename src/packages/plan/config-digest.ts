@@ -1,4 +1,4 @@
-import { shortHash } from "./names.ts";
+import { shortHash } from "../../kube/api/hash.ts";
 
 type Files = Readonly<Record<string, string>>;
 

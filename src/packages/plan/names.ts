@@ -1,7 +1,4 @@
-import { createHash } from "node:crypto";
-
-export const shortHash = (text: string, digits: number): string =>
-  createHash("sha256").update(text).digest("hex").slice(0, digits);
+import { shortHash } from "../../kube/api/hash.ts";
 
 /** An object name of at most `maxLength`, made exactly as NodeWright makes it. */
 export function safeName(maxLength: number, ...parts: string[]): string {

@@ -1,5 +1,6 @@
 import type { ConfigMap } from "kubernetes-types/core/v1.js";
 import { z } from "zod";
+import { shortHash } from "../../kube/api/hash.ts";
 import type { NodeView } from "../../kube/api/node-view.ts";
 import type { Stored } from "../../kube/api/objects.ts";
 import { compareText } from "../../kube/api/order.ts";
@@ -8,7 +9,7 @@ import { shieldRecord } from "../../maintenance/api/shield.ts";
 import { readJson } from "../../kube/api/json-annotation.ts";
 import { CONFIG_MAP_KEYS, isProgressMark, SKYHOOK_LABEL } from "../api/keys.ts";
 import type { PackageSettings } from "../api/settings.ts";
-import { nodeConfigMapName, shortHash } from "./names.ts";
+import { nodeConfigMapName } from "./names.ts";
 import { ownedBy } from "./pod-shapes.ts";
 import type { Rollout } from "./rollout.ts";
 

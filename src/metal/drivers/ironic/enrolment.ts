@@ -1,6 +1,7 @@
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import type { BmcAddress } from "../../api/address.ts";
 import { BmcError } from "../bmc-error.ts";
-import { listAt, stringAt, withoutUndefined } from "../json-fields.ts";
+import { listAt, stringAt } from "../json-fields.ts";
 import type { Machine } from "../provisioner.ts";
 import { hasStatus, type Ironic, NEWEST_VERSION } from "./client.ts";
 import { type IronicNode, parseNode, type Patch, pathOf, readNode, set } from "./node.ts";

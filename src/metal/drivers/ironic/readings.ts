@@ -1,19 +1,10 @@
 // What Ironic knows of a machine, in our words.
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import type { Attribute } from "../../api/firmware.ts";
 import type { Disk, Hardware, Nic } from "../../api/hardware.ts";
 import { MAC } from "../../api/host-spec.ts";
 import { BIOS_TYPES } from "../bmc-port.ts";
-import {
-  amountAt,
-  at,
-  flagAt,
-  integerAt,
-  listAt,
-  stringAt,
-  stringsAt,
-  textAt,
-  withoutUndefined,
-} from "../json-fields.ts";
+import { amountAt, at, flagAt, integerAt, listAt, stringAt, stringsAt, textAt } from "../json-fields.ts";
 import type { Ironic } from "./client.ts";
 import { portsOf } from "./enrolment.ts";
 import { type IronicNode, pathOf } from "./node.ts";

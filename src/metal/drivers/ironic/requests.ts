@@ -1,8 +1,8 @@
 // A job's wishes, in Ironic's words.
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import type { Hints, Raid } from "../../api/disks.ts";
 import type { Job } from "../../api/job.ts";
 import { BmcError } from "../bmc-error.ts";
-import { withoutUndefined } from "../json-fields.ts";
 import type { AgentImage, ConfigDrive, Machine } from "../provisioner.ts";
 
 type Image = NonNullable<Job["image"]>;

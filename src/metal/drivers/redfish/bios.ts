@@ -1,18 +1,8 @@
-import { isRecord } from "../../../kube/api/record.ts";
+import { isRecord, withoutUndefined } from "../../../kube/api/record.ts";
 import { BmcError } from "../bmc-error.ts";
 import { BIOS_TYPES, type BiosAttribute } from "../bmc-port.ts";
 import { scheduleDellJob } from "./dell.ts";
-import {
-  at,
-  flagAt,
-  integerAt,
-  lastSegment,
-  linkAt,
-  listAt,
-  stringAt,
-  stringsAt,
-  withoutUndefined,
-} from "../json-fields.ts";
+import { at, flagAt, integerAt, lastSegment, linkAt, listAt, stringAt, stringsAt } from "../json-fields.ts";
 import { isRefusal } from "./refusal.ts";
 import type { Resource, Visit } from "./visit.ts";
 

@@ -1,6 +1,7 @@
 // Redfish's descriptions of parts, as the fields of `status.hardware`.
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import type { Cpu, Disk, Nic } from "../../api/hardware.ts";
-import { amountAt, at, listAt, textAt, withoutUndefined } from "../json-fields.ts";
+import { amountAt, at, listAt, textAt } from "../json-fields.ts";
 
 const ARCHITECTURES = new Map<unknown, string>([
   ["x86-64", "x86_64"],

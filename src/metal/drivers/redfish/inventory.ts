@@ -1,7 +1,8 @@
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import type { Disk, Hardware } from "../../api/hardware.ts";
 import { isBmcError } from "../bmc-error.ts";
 import type { Inventory } from "../bmc-port.ts";
-import { amountAt, isPresent, linkAt, linkKey, linksAt, listAt, textAt, withoutUndefined } from "../json-fields.ts";
+import { amountAt, isPresent, linkAt, linkKey, linksAt, listAt, textAt } from "../json-fields.ts";
 import { cpuOf, diskOf, nicsOf, total } from "./hardware.ts";
 import type { Resource, Visit } from "./visit.ts";
 

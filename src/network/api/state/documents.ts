@@ -1,4 +1,4 @@
-import { isRecord } from "../../../kube/api/record.ts";
+import { isRecord, withoutUndefined } from "../../../kube/api/record.ts";
 
 export type Document = Record<string, unknown>;
 
@@ -8,9 +8,6 @@ export const valueAt = (root: unknown, path: readonly (string | number)[]): unkn
 /** Whether it says nothing: no value but empty maps and lists. */
 export const isBlank = (value: unknown): boolean =>
   value === undefined || value === null || (typeof value === "object" && Object.values(value).every(isBlank));
-
-export const withoutUndefined = <T extends object>(value: T): T =>
-  Object.fromEntries(Object.entries(value).filter(([, member]) => member !== undefined)) as T;
 
 export const omit = <T extends object>(value: T, keys: readonly string[]): T =>
   Object.fromEntries(Object.entries(value).filter(([key]) => !keys.includes(key))) as T;

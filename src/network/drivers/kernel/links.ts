@@ -1,6 +1,6 @@
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import { BOND_DEFAULTS, type BondMode, type BondOptions, fitsBondMode } from "../../api/state/bond.ts";
 import type { BridgeOptions } from "../../api/state/bridge.ts";
-import { withoutUndefined } from "../../api/state/documents.ts";
 import type { Link, LinkType } from "../../api/state/schema.ts";
 import type { Host } from "../host.ts";
 

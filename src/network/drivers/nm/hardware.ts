@@ -1,5 +1,6 @@
 // Settings of the NIC itself, which NetworkManager only passes on to its driver.
-import { overlay, withoutUndefined } from "../../api/state/documents.ts";
+import { withoutUndefined } from "../../../kube/api/record.ts";
+import { overlay } from "../../api/state/documents.ts";
 import type { Link } from "../../api/state/schema.ts";
 import { PASSED_ON, readProperties, WIRED, writeProperties } from "./properties.ts";
 import { type Entry, entry, plain, type Settings } from "./settings.ts";

@@ -1,5 +1,5 @@
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import { type Family, familyOf, isLinkLocal, normalPrefix } from "../../api/state/addresses.ts";
-import { withoutUndefined } from "../../api/state/documents.ts";
 import { MAX_U32 } from "../../api/state/fields.ts";
 import { isDynamic } from "../../api/state/links.ts";
 import type { DnsConfig, IpConfig, Route, RouteRule } from "../../api/state/schema.ts";

@@ -1,5 +1,6 @@
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import { FAMILIES, type Family, isLinkLocal } from "../../api/state/addresses.ts";
-import { isBlank, omit, overlay, withoutUndefined } from "../../api/state/documents.ts";
+import { isBlank, omit, overlay } from "../../api/state/documents.ts";
 import { cidr, isDynamic, isLeased, isStatic, isVirtual } from "../../api/state/links.ts";
 import type { IpAddress, IpConfig, Link } from "../../api/state/schema.ts";
 

@@ -1,6 +1,7 @@
 import { isSameJson } from "../../../kube/api/equal.ts";
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import { BOND_DEFAULTS, type BondOptions } from "../../api/state/bond.ts";
-import { omit, withoutUndefined } from "../../api/state/documents.ts";
+import { omit } from "../../api/state/documents.ts";
 import { isVirtual, portsOf } from "../../api/state/links.ts";
 import type { Link, NetworkState } from "../../api/state/schema.ts";
 import { dnsOf, ignoredIn, type LinkEdit, type ListEdit, planState } from "./plan.ts";

@@ -1,6 +1,7 @@
 import { isSameJson } from "../../../kube/api/equal.ts";
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import { familyOf } from "../../api/state/addresses.ts";
-import { omit, withoutUndefined } from "../../api/state/documents.ts";
+import { omit } from "../../api/state/documents.ts";
 import { MAX_U32 } from "../../api/state/fields.ts";
 import type { Route, RouteRule } from "../../api/state/schema.ts";
 

@@ -1,8 +1,8 @@
 import { compareText } from "../../../kube/api/order.ts";
+import { withoutUndefined } from "../../../kube/api/record.ts";
 import type { Family } from "../../api/state/addresses.ts";
 import { BOND_DEFAULTS, type BondOptions, fitsBondMode } from "../../api/state/bond.ts";
 import { type BridgePort, normalPortVlan } from "../../api/state/bridge.ts";
-import { withoutUndefined } from "../../api/state/documents.ts";
 import { isDynamic, isStatic, isVirtual } from "../../api/state/links.ts";
 import type { IpConfig, Link } from "../../api/state/schema.ts";
 
