@@ -20,6 +20,7 @@ export class Machine {
   inventory: Inventory;
   readonly #site: Discovery;
   #polling: NodeJS.Timeout | undefined;
+  #polls: Promise<unknown> | undefined;
 
   /** `image` is an ISO or initrd as it was served. */
   constructor(site: Discovery, image: Uint8Array, { uuid = randomUUID(), mac, ...found }: MachineOptions = {}) {
@@ -48,12 +49,16 @@ export class Machine {
   /** Registers, and keeps polling until `halt`. */
   async boot(): Promise<this> {
     await this.service.instructions();
-    this.#polling = setInterval(() => void this.service.instructions().catch(() => {}), 1000).unref();
+    const poll = () => this.service.instructions().catch(() => {});
+    this.#polling = setInterval(() => {
+      this.#polls = Promise.all([this.#polls, poll()]);
+    }, 1000).unref();
     return this;
   }
 
-  halt(): void {
+  async halt(): Promise<void> {
     clearInterval(this.#polling);
+    await this.#polls;
   }
 
   agent() {

@@ -1,6 +1,6 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { createServer, type IncomingMessage, request as plainRequest, type RequestListener } from "node:http";
 import { request as secureRequest } from "node:https";
 import type { AddressInfo } from "node:net";
@@ -9,18 +9,24 @@ import { buffer } from "node:stream/consumers";
 import type { Container, Pod, PodTemplateSpec } from "kubernetes-types/core/v1.js";
 import { INFRA_ENVS, type InfraEnvSpec } from "../../src/discovery/api/infra-env.ts";
 import { AGENT_SERVICE_CONFIGS, type ServiceConfigSpec } from "../../src/discovery/api/service-config.ts";
+import { discoveryModule } from "../../src/discovery/module.ts";
 import { AGENT_SERVICE, IMAGE_SERVICE, type ServiceIdentity, TLS_SECRET } from "../../src/discovery/plan/layout.ts";
+import { SERVICES } from "../../src/discovery/plan/owned.ts";
 import { findCondition } from "../../src/kube/api/conditions.ts";
 import {
+  CONFIG_MAPS,
   DEPLOYMENTS,
   EVENTS,
+  JOBS,
   type KubeObject,
   type ObjectKey,
   type Resource,
   SECRETS,
   STATEFUL_SETS,
   type Stored,
+  VOLUME_CLAIMS,
 } from "../../src/kube/api/objects.ts";
+import { ignoring } from "../../src/kube/errors.ts";
 import { type Child, startChild } from "../../src/sandbox/child.ts";
 import type { ControlPlane } from "../../src/sandbox/control-plane.ts";
 import { installedFile } from "../../src/sandbox/installed.ts";
@@ -62,6 +68,7 @@ export class Discovery {
   readonly operator: Operator;
   readonly #firstPort: number;
   readonly #running = new Map<ServiceIdentity, Child>();
+  #ca: string | undefined;
 
   private constructor(cluster: ControlPlane, operator: Operator, firstPort: number) {
     this.cluster = cluster;
@@ -86,6 +93,21 @@ export class Discovery {
 
   async stop(): Promise<void> {
     await Promise.all([this.operator.stop(), ...[...this.#running.values()].map((child) => child.kill())]);
+  }
+
+  /** Also does the garbage collector's work, so that the cluster can take another. */
+  async remove(): Promise<void> {
+    await this.stop();
+    const { client } = this.cluster;
+    const workloads = [DEPLOYMENTS, STATEFUL_SETS, JOBS, SERVICES, VOLUME_CLAIMS];
+    for (const resource of [...discoveryModule.kinds, ...workloads, CONFIG_MAPS, SECRETS, EVENTS] as Resource[]) {
+      for (const { metadata } of await client.list(resource, { onlyMetadata: true })) {
+        if (metadata.namespace === "kube-system" || metadata.name === "kubernetes") continue;
+        if (await client.delete(resource, metadata))
+          await client.patch(resource, metadata, { metadata: { finalizers: null } }).catch(ignoring(404));
+      }
+    }
+    await rm(this.volume(""), { recursive: true, force: true });
   }
 
   portOf(service: ServiceIdentity): number {
@@ -212,8 +234,8 @@ export class Discovery {
   /** A request to one of the two services, which trusts only their authority. The path is sent as it is written. */
   async open(url: string, { method = "GET", headers, body }: Asking = {}): Promise<IncomingMessage> {
     const { protocol, port, origin } = new URL(url);
-    const { data } = await this.cluster.client.get(SECRETS, own(TLS_SECRET));
-    const tls = { ca: atob(data?.["ca.crt"] ?? ""), servername: `${AGENT_SERVICE.name}.${OPERATOR_NAMESPACE}.svc` };
+    this.#ca ??= atob((await this.cluster.client.get(SECRETS, own(TLS_SECRET))).data?.["ca.crt"] ?? "");
+    const tls = { ca: this.#ca, servername: `${AGENT_SERVICE.name}.${OPERATOR_NAMESPACE}.svc` };
     const options = { host: "127.0.0.1", port, path: url.slice(origin.length), method, headers, agent: false };
     const request = protocol === "https:" ? secureRequest({ ...options, ...tls }) : plainRequest(options);
     const [response] = await once(request.on("error", () => {}).end(body), "response");

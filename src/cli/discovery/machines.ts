@@ -1,7 +1,9 @@
 import { AGENTS, agentFaults, type StoredAgent } from "../../discovery/api/agent.ts";
-import { currentInventory, viewMachine } from "../../discovery/api/machine.ts";
+import { REGISTRATION_ANNOTATION } from "../../discovery/api/keys.ts";
+import { currentInventory, registrationOf, viewMachine } from "../../discovery/api/machine.ts";
 import { findCondition } from "../../kube/api/conditions.ts";
 import { formatFault } from "../../kube/api/faults.ts";
+import { jsonPatch } from "../../kube/api/json-patch.ts";
 import { keyOf } from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { hasCode, ignoring } from "../../kube/errors.ts";
@@ -104,10 +106,20 @@ export const approveMachine = (
     const faults = agentFaults({ spec: { approved: true, role: "", ...changes } });
     if (faults.length > 0) throw new Error(faults.map(formatFault).join("; "));
     if (spec.approved && Object.keys(changes).length === 0) return print(`${key} is approved already`);
-    // On this version only, so that the approval goes to the boot that was looked at.
-    const patch = { metadata: { resourceVersion: metadata.resourceVersion }, spec: { ...changes, approved: true } };
-    await client.patch(AGENTS, metadata, patch, { dryRun: globals.dryRun }).catch((error: unknown) => {
-      throw hasCode(error, 409) ? new Error(`${key} changed just now; look at it again, then repeat this`) : error;
+    // The approval goes to the boot and the spec that were looked at.
+    const patch = [
+      {
+        op: "test",
+        path: `/metadata/annotations/${REGISTRATION_ANNOTATION.replace("/", "~1")}`,
+        value: registrationOf(agent),
+      },
+      { op: "test", path: "/metadata/generation", value: metadata.generation },
+      ...jsonPatch(spec, { ...spec, ...changes, approved: true }, "/spec"),
+    ];
+    await client.patch(AGENTS, metadata, patch, { type: "json", dryRun: globals.dryRun }).catch((error: unknown) => {
+      throw hasCode(error, 422) && error.causes.length === 0
+        ? new Error(`${key} changed just now; look at it again, then repeat this`)
+        : error;
     });
     print(`${key} approved${globals.dryRun ? " (dry run)" : ""}`);
     if (spec.image && status?.installation?.phase !== "Installed")

@@ -22,8 +22,8 @@ import type { DiscoverySettings } from "../api/settings.ts";
 import { bootMacOf } from "../plan/adoption.ts";
 import type { BaseSource } from "../plan/base-images.ts";
 import { REPORT_MAP } from "../plan/layout.ts";
-import { type Owner } from "../plan/owned.ts";
-import { DIGEST_ANNOTATION, SUBJECT_ANNOTATION } from "../plan/records.ts";
+import type { Owner } from "../plan/owned.ts";
+import { DIGEST_ANNOTATION, SIGNER_ANNOTATION, SUBJECT_ANNOTATION } from "../plan/records.ts";
 import type { Registries } from "../plan/registries.ts";
 import type { Origins } from "../plan/urls.ts";
 import { GATHER_LABEL, type PodSettings } from "../plan/workloads.ts";
@@ -102,6 +102,7 @@ export function startCaches({ manager, namespace }: ModuleContext, hasHosts: boo
         ...versionOf(map),
         subject: map.metadata.annotations?.[SUBJECT_ANNOTATION],
         digest: map.metadata.annotations?.[DIGEST_ANNOTATION],
+        signer: map.metadata.annotations?.[SIGNER_ANNOTATION],
       }),
     }),
     reports: manager.informer(CONFIG_MAPS, {

@@ -1,6 +1,6 @@
 import { finding } from "../../kube/api/conditions.ts";
 import { isSameJson } from "../../kube/api/equal.ts";
-import { type Stored, timestamp } from "../../kube/api/objects.ts";
+import { keyOf, type Stored, timestamp } from "../../kube/api/objects.ts";
 import { done, type Reconciler } from "../../kube/controller.ts";
 import { stampHeartbeats } from "../api/fields.ts";
 import { INFRA_ENVS, type InfraEnv, type InfraEnvStatus, unsupportedInfraEnvFields } from "../api/infra-env.ts";
@@ -10,13 +10,13 @@ import { digestOf, type Signer, signerOf, tokenStatus } from "../plan/tokens.ts"
 import { infraEnvEventsUrl } from "../plan/urls.ts";
 import { type Deps, InputProblem, type Site } from "./deps.ts";
 import { type BuiltImage, buildImage } from "./image-builder.ts";
-import { storeRecord } from "./records.ts";
+import { hasValidRecord, storeRecord } from "./records.ts";
 
 type Env = Stored<InfraEnv>;
 type Outcome = { built: BuiltImage; problem?: undefined } | { built?: undefined; problem: string };
 
 export function infraEnvReconciler(deps: Deps): Reconciler {
-  const { client, clock, caches, events } = deps;
+  const { client, caches, events } = deps;
   const write = async (env: Env, status: InfraEnvStatus) => {
     if (!isSameJson(status, env.status))
       caches.infraEnvs.observe(await client.replaceStatus(INFRA_ENVS, env.metadata, status));
@@ -29,7 +29,6 @@ export function infraEnvReconciler(deps: Deps): Reconciler {
       await storeRecord(deps, "image", key, undefined);
       return done;
     }
-    const { uid, name, namespace = "" } = env.metadata;
     const tokens = tokenStatus(env);
     // Stored before it takes effect, so that a crash cannot bring revoked tokens back. The write wakes us again.
     if (tokens.revision !== (env.status?.tokens?.revision ?? 0)) {
@@ -40,18 +39,27 @@ export function infraEnvReconciler(deps: Deps): Reconciler {
       });
       return done;
     }
-    const signer = site.signing && signerOf(site.signing.key, uid, tokens.revision);
-    const outcome = await outcomeOf(deps, site, env, signer);
-    const content = outcome.built ? { image: outcome.built.image } : { problem: outcome.problem };
-    await storeRecord(
-      deps,
-      "image",
-      key,
-      signer && { ...signer, namespace, name, minimums: env.spec?.minimums ?? {}, ...content },
-    );
-    const debugInfo = signer && site.facilities && { eventsURL: infraEnvEventsUrl(site.facilities.origins, signer) };
-    await write(env, { ...statusOf(env, outcome, clock.nowMs()), tokens, debugInfo });
+    await write(env, { ...(await publishImage(deps, site, env, tokens.revision)), tokens });
     return done;
+  };
+}
+
+/** Leaves the InfraEnv's record for the services, and returns the status that says so. */
+async function publishImage(deps: Deps, site: Site, env: Env, revision: number | undefined): Promise<InfraEnvStatus> {
+  const { uid, name, namespace = "" } = env.metadata;
+  const key = keyOf(env.metadata);
+  const signer = site.signing && signerOf(site.signing.key, uid, revision);
+  const outcome = await outcomeOf(deps, site, env, signer);
+  const status = statusOf(env, outcome, deps.clock.nowMs());
+  // A slip in the config must not stop machines from booting the image as it was.
+  if (site.problem && signer && hasValidRecord(deps, key, signer))
+    return { ...env.status, conditions: status.conditions };
+  const content = outcome.built ? { image: outcome.built.image } : { problem: outcome.problem };
+  const minimums = env.spec?.minimums ?? {};
+  await storeRecord(deps, "image", key, signer && { ...signer, namespace, name, minimums, ...content });
+  return {
+    ...status,
+    debugInfo: signer && site.facilities && { eventsURL: infraEnvEventsUrl(site.facilities.origins, signer) },
   };
 }
 

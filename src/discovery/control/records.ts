@@ -8,10 +8,11 @@ import {
   RECORD_LABEL,
   type RecordKind,
   recordName,
+  SIGNER_ANNOTATION,
   SUBJECT_ANNOTATION,
   seal,
 } from "../plan/records.ts";
-import { digestOf } from "../plan/tokens.ts";
+import { digestOf, type Signer } from "../plan/tokens.ts";
 import type { Deps } from "./deps.ts";
 
 /** Makes the record about `subject` say this, or removes it. One that is right already costs no request. */
@@ -32,7 +33,15 @@ export async function storeRecord(
   if (stored?.digest === digest) return;
   const metadata = ownedBy(signing.owner, name, {
     labels: { [RECORD_LABEL]: kind },
-    annotations: { [SUBJECT_ANNOTATION]: subject, [DIGEST_ANNOTATION]: digest },
+    annotations: {
+      [SUBJECT_ANNOTATION]: subject,
+      [DIGEST_ANNOTATION]: digest,
+      ...("secret" in record && { [SIGNER_ANNOTATION]: digestOf(record.secret) }),
+    },
   });
   caches.configMaps.observe(await client.apply(CONFIG_MAPS, { metadata, ...seal(signing.key, record) }));
 }
+
+/** Whether the InfraEnv has a record, and none of its tokens has been revoked since. */
+export const hasValidRecord = ({ caches, namespace }: Deps, subject: string, { secret }: Signer): boolean =>
+  caches.configMaps.get(keyOf({ namespace, name: recordName("image", subject) }))?.signer === digestOf(secret);

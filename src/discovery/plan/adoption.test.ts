@@ -28,6 +28,7 @@ test.for([
     approves: false,
   },
   { name: "a host", host: aHost({ state: "unmanaged" }), approves: true },
+  { name: "a host that runs its own system", host: aHost({ state: "provisioned" }), approves: false },
   { name: "a host that is inspected again", host: aHost(), agent: after("lapsed"), approves: true },
   {
     name: "a host that is in use",

@@ -3,7 +3,7 @@ import { type Labels, selectorFaults } from "../../kube/api/selectors.ts";
 import { infraEnvOf } from "../../metal/api/annotations.ts";
 import type { StoredHost } from "../../metal/api/host.ts";
 import { HARDWARE_DETAILS } from "../../metal/api/keys.ts";
-import { stateOf } from "../../metal/api/states.ts";
+import { isInstalled, stateOf } from "../../metal/api/states.ts";
 import type { AgentSpec, StoredAgent } from "../api/agent.ts";
 import type { InfraEnvSpec } from "../api/infra-env.ts";
 import type { AgentInventory } from "../api/inventory.ts";
@@ -34,7 +34,7 @@ function isApprovedByRule(agent: StoredAgent, env: InfraEnvSpec, host: StoredHos
   if (agent.spec?.image || agent.status?.installation || history === "given") return false;
   if (!host) return env.agentApproval?.autoApprove ?? false;
   // A later boot is believed only while the host's BMC has been told to boot the image.
-  return history === undefined || stateOf(host) === "inspecting";
+  return history === undefined ? !isInstalled(stateOf(host)) : stateOf(host) === "inspecting";
 }
 
 function specFromHost(host: StoredHost, inventory: AgentInventory): { spec: Partial<AgentSpec>; warning?: string } {

@@ -12,6 +12,9 @@ export const RECORD_LABEL = "slipway.dev/discovery-record";
 export const SUBJECT_ANNOTATION = "slipway.dev/subject";
 export const DIGEST_ANNOTATION = "slipway.dev/digest";
 
+/** On an InfraEnv's record: a digest of what signs its tokens. */
+export const SIGNER_ANNOTATION = "slipway.dev/signer";
+
 export type RecordKind = "image" | "installation";
 
 export type EnvRecord = Signer & {

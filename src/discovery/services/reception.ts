@@ -2,6 +2,7 @@ import type { Inventory } from "../../boot/api/inventory.ts";
 import { type AgentPort, type Caller, type Instructions, Refusal, type Registration } from "../../boot/api/protocol.ts";
 import type { Report, Step } from "../../boot/api/steps.ts";
 import { keyOf } from "../../kube/api/objects.ts";
+import { TokenBucket } from "../../kube/token-bucket.ts";
 import { AGENTS, type Installation, type StoredAgent } from "../api/agent.ts";
 import { APPROVAL_ANNOTATION, INFRA_ENV_LABEL, REGISTRATION_ANNOTATION } from "../api/keys.ts";
 import { failedValidations, registrationOf } from "../api/machine.ts";
@@ -20,7 +21,12 @@ const KEPT_LOGS = 5;
 /** So that an approval is acted on soon. A poll costs the cluster nothing. */
 const MAX_POLL_SECONDS = 15;
 
+/** Bound the writes that holders of an image can cause: new Agents of one InfraEnv, and changes of one machine. */
+const ARRIVALS = { perSecond: 20, burst: 1000 };
+const CHANGES = { perSecond: 1 / 30, burst: 20 };
+
 type Chore = "logs" | "inventory";
+type Memo = Partial<Record<Chore | "refused", string>> & { readonly changes: TokenBucket };
 
 /** The agent protocol, for machines that booted an InfraEnv's image. */
 export class Reception implements AgentPort {
@@ -28,7 +34,8 @@ export class Reception implements AgentPort {
   readonly #roster: Roster;
   readonly #files: Shelf;
   /** By UID. After a restart a chore is asked for again, and the agent repeats its result. */
-  readonly #memos = new Map<string, Partial<Record<Chore | "refused", string>>>();
+  readonly #memos = new Map<string, Memo>();
+  readonly #arrivals = new WeakMap<EnvRecord, TokenBucket>();
 
   constructor(runtime: Runtime, roster: Roster, files: Shelf) {
     this.#runtime = runtime;
@@ -59,7 +66,7 @@ export class Reception implements AgentPort {
     await roster.withAgent(this.#keyOf(caller), async (known) => {
       const agent = this.#speaksFor(caller, known) ? known : await this.#admit(env, caller, known);
       roster.hear(agent);
-      await roster.settle(agent, withInventory(agent, inventory, this.#nowMs()));
+      await this.#storeInventory(agent, inventory);
     });
   }
 
@@ -123,8 +130,8 @@ export class Reception implements AgentPort {
     return this.#roster.withAgent(this.#keyOf(caller), checked, isLive);
   }
 
-  #memo({ metadata: { uid } }: StoredAgent) {
-    const memo = this.#memos.get(uid) ?? {};
+  #memo({ metadata: { uid } }: StoredAgent): Memo {
+    const memo = this.#memos.get(uid) ?? { changes: new TokenBucket(this.#runtime.manager.clock, CHANGES) };
     this.#memos.set(uid, memo);
     return memo;
   }
@@ -141,8 +148,7 @@ export class Reception implements AgentPort {
       ownerReferences: [{ apiVersion: AGENTS.apiVersion, kind: "InfraEnv", name: env.name, uid: env.uid }],
     };
     if (!known) {
-      if (roster.agents.by("env", keyOf(env)).length >= MAX_AGENTS_PER_INFRA_ENV)
-        throw new Refusal(429, `InfraEnv ${keyOf(env)} has its limit of ${MAX_AGENTS_PER_INFRA_ENV} Agents`);
+      this.#checkRoom(env);
       const wanted = {
         metadata: { ...metadata, namespace: env.namespace, name: hostId },
         spec: { approved: false, role: "" },
@@ -153,7 +159,7 @@ export class Reception implements AgentPort {
       await roster.note(made, { severity: "info", name: "Registered", message: "It registered" });
       return made;
     }
-    const refusal = refusalOfNewBoot(known, roster.isConnected(known) && roster.envOf(known) !== undefined);
+    const refusal = refusalOfNewBoot(known, roster.isHeld(known));
     if (refusal) {
       // Whoever is refused tries again and again, which must not push the machine's history out.
       if (this.#memo(known).refused !== refusal)
@@ -179,7 +185,7 @@ export class Reception implements AgentPort {
     const report = agent.status?.report;
     if (!report || clockMs === undefined) return agent;
     const offset = clockOffsetSeconds(report.clockOffsetSeconds, clockMs, this.#nowMs());
-    if (offset === report.clockOffsetSeconds) return agent;
+    if (offset === report.clockOffsetSeconds || !this.#memo(agent).changes.tryTake()) return agent;
     return this.#roster.settle(agent, { ...agent.status, report: { ...report, clockOffsetSeconds: offset } });
   }
 
@@ -205,11 +211,22 @@ export class Reception implements AgentPort {
   async #reportChore(agent: StoredAgent, chore: Chore, report: Report): Promise<boolean> {
     if (report.state === "starting" || report.state === "running") return true;
     this.#memo(agent)[chore] = report.stepId;
-    if (report.state === "succeeded" && report.inventory) {
-      checkSize(report.inventory);
-      await this.#roster.settle(agent, withInventory(agent, report.inventory, this.#nowMs()));
-    }
+    if (report.state === "succeeded" && report.inventory) await this.#storeInventory(agent, report.inventory);
     return true;
+  }
+
+  async #storeInventory(agent: StoredAgent, inventory: Inventory): Promise<void> {
+    checkSize(inventory);
+    if (!this.#memo(agent).changes.tryTake()) throw new Refusal(429, "this machine reports changes too often");
+    await this.#roster.settle(agent, withInventory(agent, inventory, this.#nowMs()));
+  }
+
+  #checkRoom(env: EnvRecord): void {
+    const arrivals = this.#arrivals.get(env) ?? new TokenBucket(this.#runtime.manager.clock, ARRIVALS);
+    this.#arrivals.set(env, arrivals);
+    if (!arrivals.tryTake()) throw new Refusal(429, `machines of InfraEnv ${keyOf(env)} are registering too quickly`);
+    if (this.#roster.agents.by("env", keyOf(env)).length >= MAX_AGENTS_PER_INFRA_ENV)
+      throw new Refusal(429, `InfraEnv ${keyOf(env)} has its limit of ${MAX_AGENTS_PER_INFRA_ENV} Agents`);
   }
 }
 

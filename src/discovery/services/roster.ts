@@ -122,6 +122,12 @@ export class Roster {
     return this.#msUntilSilent(agent) > 0;
   }
 
+  /** Whether its boot keeps others out. Without an approval little is at stake, and three missed polls are enough. */
+  isHeld(agent: StoredAgent): boolean {
+    const spareMs = agent.spec?.approved ? 0 : 0.75 * this.#runtime.settings.silenceMs;
+    return this.envOf(agent) !== undefined && this.#msUntilSilent(agent) > spareMs;
+  }
+
   /**
    * Runs `work` alone for this Agent, on the cached object or, with `isLive`, the API server's. Every write names the
    * version that it was decided on, so after a conflict `work` runs again on the latest.
