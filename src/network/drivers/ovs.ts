@@ -3,6 +3,7 @@ import { isSameJson } from "../../kube/api/equal.ts";
 import { withoutUndefined } from "../../kube/api/record.ts";
 import { type BridgePort, normalPortVlan, tagRanges } from "../api/state/bridge.ts";
 import { omit } from "../api/state/documents.ts";
+import { StateError } from "../api/state/errors.ts";
 import { membersOf } from "../api/state/links.ts";
 import type { Link } from "../api/state/schema.ts";
 import type { Command, Host } from "./host.ts";
@@ -90,13 +91,20 @@ export async function readOvs(host: Host): Promise<OvsDatabase> {
   }));
 }
 
-function describePort(name: string, { row, interfaces }: OvsPort): BridgePort {
+/** The state language names a port of one link by that link. The database need not. */
+function listedName(name: string, { interfaces }: OvsPort): string {
+  const [only = name, ...others] = Object.keys(interfaces);
+  return others.length > 0 ? name : only;
+}
+
+function describePort(name: string, port: OvsPort): BridgePort {
+  const { row, interfaces } = port;
   const members = Object.keys(interfaces).sort();
   const [mode = "active-backup"] = listOf(row.bond_mode) as "balance-slb"[];
   const isLacp = listOf(row.lacp)[0] === "active" && listOf(row.bond_mode).length === 0;
   const trunks = (listOf(row.trunks) as number[]).map((id) => ({ id }));
   return withoutUndefined({
-    name,
+    name: listedName(name, port),
     vlan: normalPortVlan({ tag: listOf(row.tag)[0] as number | undefined, "trunk-tags": trunks }),
     "link-aggregation":
       members.length > 1
@@ -207,8 +215,10 @@ export function targetDatabase(
     .filter(({ type }) => type === "ovs-bridge")
     .map((link) => {
       const old = live[link.name];
+      const rowNames = new Map(Object.entries(old?.ports ?? {}).map(([name, port]) => [listedName(name, port), name]));
       const ports = (link.bridge?.port ?? []).map((port): [string, OvsPort] => {
-        const had = old?.ports[port.name];
+        const rowName = rowNames.get(port.name) ?? port.name;
+        const had = old?.ports[rowName];
         const row = portRow(port);
         const isSame = had && isSameJson(portRow(describePort(port.name, had)), row);
         const interfaces = membersOf(port).map((name) => [
@@ -216,7 +226,7 @@ export function targetDatabase(
           interfaceRow(oldInterfaces[name], byName.get(name), asked.get(name)),
         ]);
         return [
-          port.name,
+          rowName,
           {
             row: isSame ? had.row : { ...had?.row, ...row },
             interfaces: Object.fromEntries(interfaces) as Record<string, Row>,
@@ -233,7 +243,20 @@ export function targetDatabase(
         },
       ];
     });
-  return Object.fromEntries(bridges) as OvsDatabase;
+  const target = Object.fromEntries(bridges) as OvsDatabase;
+  requireUndoable(live, target);
+  return target;
+}
+
+/** `add-port` gives a port and its interface one name, so no undo could bring back a port that has another. */
+function requireUndoable(live: OvsDatabase, target: OvsDatabase): void {
+  for (const [bridge, { ports }] of Object.entries(live))
+    for (const [name, port] of Object.entries(ports))
+      if (listedName(name, port) !== name && !samePort(port, target[bridge]?.ports[name]))
+        throw new StateError(
+          "NotSupportedError",
+          `port ${name} of ${bridge} is named unlike its interface ${listedName(name, port)}, and could not be made again after a failure; remove it on the host`,
+        );
 }
 
 function literal(value: Value): string {
