@@ -22,15 +22,28 @@ export function digestOf(text: string, type: ImageSource["checksumType"]): Diges
 const GNU_LINE = /^(?<hex>[0-9a-f]{32,128})(?:\s+\*?(?<name>.+))?$/i;
 const BSD_LINE = /^[\w-]+ ?\((?<name>.+)\) ?= ?(?<hex>[0-9a-f]{32,128})$/i;
 
-/** The digest of `fileName` in the output of `sha256sum` or its kin, with or without `--tag`, or a lone digest. */
-export function digestIn(listing: string, fileName: string, type: ImageSource["checksumType"]): Digest | undefined {
+/** The digest of the file at `path` in the output of `sha256sum` or its kin, with or without `--tag`, or a lone digest. */
+export function digestIn(listing: string, path: string, type: ImageSource["checksumType"]): Digest | undefined {
+  const fileName = path.split("/").at(-1);
   const entries = listing
     .split("\n")
     .map((line) => (GNU_LINE.exec(line.trim()) ?? BSD_LINE.exec(line.trim()))?.groups)
     .flatMap((entry) => (entry?.hex && ALGORITHMS[entry.hex.length] ? [{ hex: entry.hex, name: entry.name }] : []))
     .filter(({ hex }) => !type || type === "auto" || ALGORITHMS[hex.length] === type);
-  const [strongest] = entries
-    .filter(({ name = "-" }) => (name === "-" ? entries.length === 1 : name.split("/").at(-1) === fileName))
-    .toSorted((a, b) => b.hex.length - a.hex.length);
-  return strongest && digestOf(strongest.hex, type);
+  const named = entries.filter(({ name = "-" }) =>
+    name === "-" ? entries.length === 1 : name.split("/").at(-1) === fileName,
+  );
+  // A list for a whole tree has the name once for each folder.
+  const fitOf = ({ name = "" }: (typeof named)[number]) => {
+    const tail = `/${name.replace(/^\.?\//, "")}`;
+    return `/${path}`.endsWith(tail) ? tail.length : 0;
+  };
+  const [best, ...rest] = named.toSorted((a, b) => fitOf(b) - fitOf(a) || b.hex.length - a.hex.length);
+  if (!best) return undefined;
+  const rivals = rest.filter((each) => fitOf(each) === fitOf(best) && each.hex.length === best.hex.length);
+  // A wrong guess would show only once the disk was overwritten.
+  if (rivals.some(({ hex }) => hex.toLowerCase() !== best.hex.toLowerCase())) {
+    throw new StepFailure("ChecksumUnavailable", `the checksum file has several checksums for ${fileName}`);
+  }
+  return digestOf(best.hex, type);
 }

@@ -94,7 +94,9 @@ export function findDisk<T extends KnownDisk>(disks: readonly T[], ref: DiskRef)
   );
   // Cheap bridges and some controllers give many disks one serial, and the disk that was meant may have died since.
   // So without a WWN the place must match too, and with one it decides between the paths to that disk.
-  const isPlaced = ref.byPath !== undefined && !(ref.wwn && alike.length === 1);
+  // A WWN that has an extension is no better: without that, the volumes of one controller may all have the same.
+  const isUnique = ref.wwn && alike.length === 1 && !alike[0]?.wwnVendorExtension;
+  const isPlaced = ref.byPath !== undefined && !isUnique;
   const [disk, twin] = isPlaced ? alike.filter(({ byPath }) => byPath === ref.byPath) : alike;
   if (disk && !twin && (isPlaced || ref.serial || ref.wwn)) return { ok: true, disk };
   const fault = disk ? "cannot be told from other disks" : "is not in this machine, or not where it was";
@@ -117,7 +119,8 @@ export function chooseRaidDisks(
 ): Choice<{ volumes: RaidVolume[] }> {
   const refuse = (problem: string) => ({ ok: false, problem }) as const;
   if (wanted.length > 2) return refuse("there can be at most 2 software RAID volumes");
-  const isSameDisk = (a: KnownDisk, b: KnownDisk) => a === b || (!!a.wwn && a.wwn === b.wwn && a.serial === b.serial);
+  const isSameDisk = (a: KnownDisk, b: KnownDisk) =>
+    a === b || (!!a.wwn && a.wwn === b.wwn && a.wwnVendorExtension === b.wwnVendorExtension && a.serial === b.serial);
   // A disk with two paths is listed twice, and must not be mirrored onto itself.
   const usable = smallestFirst(disks.filter(isErasable)).filter(
     (disk, index, all) => all.findIndex((each) => isSameDisk(each, disk)) === index,

@@ -79,6 +79,21 @@ test("a disk that has moved to another bay is found by its WWN", () => {
   expect(nameOf(findDisk([{ ...ref, name: "/dev/sdq", byPath: "bay2" }], ref))).toBe("sdq");
 });
 
+describe("two volumes of one controller, whose WWNs differ only in the extension", () => {
+  const volumes = ["sda", "sdb"].map((name, index) =>
+    aDisk(name, 9, { serial: "controller", wwn: "0x6001", wwnVendorExtension: `0x${index}`, byPath: `lun${index}` }),
+  );
+
+  test("are not taken for each other when one is gone", () => {
+    expect(nameOf(findDisk(volumes, refOf(volumes[1])))).toBe("sdb");
+    expect(findDisk([volumes[0]], refOf(volumes[1])).problem).toContain("is not in this machine");
+  });
+
+  test("can be mirrored", () => {
+    expect(chooseRaidDisks(volumes, [{}]).volumes?.[0].disks).toHaveLength(2);
+  });
+});
+
 describe("software RAID", () => {
   const membersOf = (wanted, among = disks) =>
     chooseRaidDisks(among, wanted).volumes?.map((volume) => volume.disks.map(({ name }) => name));
@@ -136,6 +151,13 @@ describe("checksums", () => {
     ["<html>", undefined, undefined],
   ])("%j of type %s gives %s", ([listing, type, hex]) => {
     expect(digestIn(listing, "os.img", type)?.hex).toBe(hex);
+  });
+
+  test("of files with one name in several folders, the image's own counts", () => {
+    const listing = `${other}  ./arm64/os.img\n${sha256}  ./amd64/os.img\n${md5}  os.img`;
+    expect(digestIn(listing, "/releases/amd64/os.img", "auto")?.hex).toBe(sha256);
+    expect(digestIn(listing, "/releases/os.img", "auto")?.hex).toBe(md5);
+    expect(() => digestIn(listing, "/mirror/os.img", "sha256")).toThrow("several checksums for os.img");
   });
 
   test("a digest must fit its type", () => {

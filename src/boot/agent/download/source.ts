@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
+import { basename } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
 import type { ImageSource } from "../../api/steps.ts";
 import { type Digest, digestIn, digestOf } from "../../plan/checksums.ts";
 import { publicUrl, StepFailure } from "../../plan/failure.ts";
@@ -52,11 +54,11 @@ async function expectedDigest(
     .catch((cause: unknown) => {
       throw new StepFailure("ChecksumUnavailable", `cannot download the checksum file ${publicUrl(url)}`, cause);
     });
-  const fileName = decodeURIComponent(imageUrl.pathname.split("/").at(-1) ?? "");
-  const digest = digestIn(listing.toString(), fileName, checksumType);
+  const path = percentDecoded(imageUrl.pathname);
+  const digest = digestIn(listing.toString(), path, checksumType);
   if (digest) return digest;
   const kind = checksumType && checksumType !== "auto" ? `${checksumType} ` : "";
-  throw new StepFailure("ChecksumUnavailable", `${publicUrl(url)} has no ${kind}checksum for ${fileName}`);
+  throw new StepFailure("ChecksumUnavailable", `${publicUrl(url)} has no ${kind}checksum for ${basename(path)}`);
 }
 
 async function download(url: URL, digest: Digest, request: () => Promise<IncomingMessage>): Promise<Download> {
