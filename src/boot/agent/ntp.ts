@@ -6,7 +6,9 @@ import type { Inventory } from "../api/inventory.ts";
 import { run } from "../program.ts";
 
 const SECONDS_FROM_1900_TO_1970 = 2_208_988_800;
-const PATIENCE_MS = 3000;
+const PATIENCE_MS = 8000;
+/** Servers limit a client that asks more often. */
+const RESEND_MS = 2500;
 
 /** How far the server's clock is ahead of ours, by SNTP. */
 async function offsetMsOf(host: string): Promise<number> {
@@ -14,9 +16,14 @@ async function offsetMsOf(host: string): Promise<number> {
   const socket = createSocket(family === 6 ? "udp6" : "udp4");
   // Version 4, from a client. The answer repeats the last field, which is how we know it for ours.
   const question = Buffer.concat([Buffer.from([0x23]), Buffer.alloc(39), randomBytes(8)]);
-  try {
-    const askedMs = Date.now();
+  let askedMs = 0;
+  const ask = () => {
+    askedMs = Date.now();
     socket.send(question, 123, address);
+  };
+  const resending = setInterval(ask, RESEND_MS);
+  try {
+    ask();
     for await (const [answer] of on(socket, "message", { signal: AbortSignal.timeout(PATIENCE_MS) }) as AsyncIterable<
       [Buffer]
     >) {
@@ -28,6 +35,7 @@ async function offsetMsOf(host: string): Promise<number> {
     }
     throw new Error(`${host} does not know the time`);
   } finally {
+    clearInterval(resending);
     socket.close();
   }
 }

@@ -19,6 +19,7 @@ import { scriptedService, serveTls } from "../../../../src/boot/server/service.f
 import { makeScratch } from "../../../../src/sandbox/scratch.ts";
 import { Guest, RIG_ADDRESS } from "../../guests/guest.ts";
 import { guestImages } from "../../guests/images.ts";
+import { DISK_DONE } from "../../guests/tiny-disk.ts";
 
 const GIB = 2 ** 30;
 const [SSH_PORT, PROXY_PORT] = [2222, 3128];
@@ -32,7 +33,9 @@ const scratch = await makeScratch("boot-guest");
 const service = scriptedService();
 const listener = await serveTls(service.app, RIG_ADDRESS);
 const proxy = createServer((request, response) => response.end(request.url === image.url ? qcow2 : ""));
+let ntpQuestions = 0;
 const ntp = createSocket("udp4").on("message", (question, { port, address }) => {
+  if (++ntpQuestions === 1) return;
   const answer = Buffer.alloc(48);
   answer.set([0x24, 1]);
   question.copy(answer, 24, 40);
@@ -161,7 +164,7 @@ test("the static network is up", () => {
   expect(inventory().defaultRoutes).toContainEqual({ family: 4, interface: "br0" });
 });
 
-test("the clock follows the NTP source", () => {
+test("the clock follows the NTP source, though the first question is lost", () => {
   expect(inventory().ntpSources).toEqual([{ name: RIG_ADDRESS, state: "synced" }]);
   expect(Math.round((inventory().timeMs - Date.now()) / 3_600_000) * 3_600_000).toBe(AHEAD_MS);
 });
@@ -200,7 +203,7 @@ test("two arrays share the disks, and each disk gets the image's loader", async 
   }
 });
 
-test("a mirror takes their place, takes an image and a config drive, and comes first in the boot order", async () => {
+test("a mirror takes their place, takes an image and a config drive, comes first in the boot order, and boots", async () => {
   const wanted = [{ level: "1", disks: [disk("left"), disk("right")] }];
   const { volumes, inventory: after } = await succeed({ type: "raid", erase: [], volumes: wanted });
   expect(after.disks.filter(({ type }) => type === "RAID")).toMatchObject([{ members: ["/dev/sda", "/dev/vda"] }]);
@@ -220,4 +223,5 @@ test("a mirror takes their place, takes an image and a config drive, and comes f
   expect(entries.match(/Slipway.*/g)).toEqual([expect.stringMatching(/HD\(2,GPT,.*,0x1000,0x1000\).*BOOTX64.EFI/)]);
   expect(entries).toContain(`BootOrder: ${/Boot(\w{4})\* Slipway/.exec(entries)[1]},`);
   await succeed({ type: "reboot" });
+  expect(await guest.waitFor(DISK_DONE)).toMatch(/\{"name":"m1"\}[^]*#cloud-config/);
 });
