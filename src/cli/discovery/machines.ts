@@ -106,6 +106,12 @@ export const approveMachine = (
     const faults = agentFaults({ spec: { approved: true, role: "", ...changes } });
     if (faults.length > 0) throw new Error(faults.map(formatFault).join("; "));
     if (spec.approved && Object.keys(changes).length === 0) return print(`${key} is approved already`);
+    // Another role has other minimums, under which the default could be a disk other than the one named below.
+    const pinned = spec.image &&
+      changes.role &&
+      !spec.installation_disk_path && {
+        installation_disk_id: spec.installation_disk_id || status?.installation_disk_id,
+      };
     // The approval goes to the boot and the spec that were looked at.
     const patch = [
       {
@@ -114,7 +120,7 @@ export const approveMachine = (
         value: registrationOf(agent),
       },
       { op: "test", path: "/metadata/generation", value: metadata.generation },
-      ...jsonPatch(spec, { ...spec, ...changes, approved: true }, "/spec"),
+      ...jsonPatch(spec, { ...spec, ...changes, ...pinned, approved: true }, "/spec"),
     ];
     await client.patch(AGENTS, metadata, patch, { type: "json", dryRun: globals.dryRun }).catch((error: unknown) => {
       throw hasCode(error, 422) && error.causes.length === 0

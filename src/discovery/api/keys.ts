@@ -23,8 +23,8 @@ export const GATHER_ANNOTATION = "slipway.dev/gather";
 /** On an Agent: the one boot of one machine that may speak for it. Approval does not outlive a change of this value. */
 export const REGISTRATION_ANNOTATION = "slipway.dev/registration";
 /**
- * On an Agent: `given` once it was approved without a person, so that a person's "no" stands, and `lapsed` once a new
- * boot has ended an approval.
+ * On an Agent: `given` once it was approved without a person, so that a person's "no" stands, `host` if that was for a
+ * BareMetalHost, and `lapsed` once a new boot has ended an approval.
  */
 export const APPROVAL_ANNOTATION = "slipway.dev/approval";
 /** On an Agent: `v1/<rounds so far>/<when the last gathered failure began>`. */

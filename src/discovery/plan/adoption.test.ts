@@ -81,6 +81,7 @@ test("an Agent takes its host's name, role and disk, needs no second write, and 
 
 test.for([
   { name: "waits for it", host: aHost(), supplies: true },
+  { name: "has a silent Agent", host: aHost(), isConnected: false, supplies: false },
   { name: "has moved on", host: aHost({ state: "available" }), supplies: false },
   { name: "has an Agent that a person refused", host: aHost(), approved: false, supplies: false },
   {
@@ -88,8 +89,10 @@ test.for([
     host: aHost({ status: { hardware: {}, operationHistory: { inspect: { start: "2031-01-01T00:00:00Z" } } } }),
     supplies: false,
   },
-])("hardware for a host that $name: $supplies", ({ host, approved = true, supplies }) => {
-  expect(suppliesHardware(registered({ labels: LINKED, spec: { approved } }), host)).toBe(supplies);
+])("hardware for a host that $name: $supplies", ({ host, approved = true, isConnected = true, supplies }) => {
+  expect(suppliesHardware(settled(registered({ labels: LINKED, spec: { approved } }), { isConnected }), host)).toBe(
+    supplies,
+  );
 });
 
 test("whatever a machine calls itself makes valid labels and hardware", () => {
@@ -141,4 +144,15 @@ test.for([
     ...status,
     conditions: [ready, {}],
   });
+});
+
+test("an approval that came from a host never lets a disk be written, with the link or after it", () => {
+  const agent = (labels) => registered({ labels, ...after("host"), spec: { approved: true, image: IMAGE } });
+  for (const labels of [LINKED, {}]) {
+    expect(settled(agent(labels)).status.installation).toBeUndefined();
+    expect(planAdoption(agent(labels), AUTO, undefined).patch).toMatchObject({
+      metadata: after("given"),
+      spec: { approved: false },
+    });
+  }
 });

@@ -1,4 +1,5 @@
 import { chooseRootDisk, hasHints } from "../../boot/plan/disks.ts";
+import { findCondition } from "../../kube/api/conditions.ts";
 import { type Labels, selectorFaults } from "../../kube/api/selectors.ts";
 import { infraEnvOf } from "../../metal/api/annotations.ts";
 import type { StoredHost } from "../../metal/api/host.ts";
@@ -31,10 +32,22 @@ export function hostOf(
 /** No rule approves an Agent that has an image: any boot could be behind it, and would get the disk's secrets. */
 function isApprovedByRule(agent: StoredAgent, env: InfraEnvSpec, host: StoredHost | undefined): boolean {
   const history = agent.metadata.annotations?.[APPROVAL_ANNOTATION];
-  if (agent.spec?.image || agent.status?.installation || history === "given") return false;
+  if (agent.spec?.image || agent.status?.installation || history === "given" || history === "host") return false;
   if (!host) return env.agentApproval?.autoApprove ?? false;
   // A later boot is believed only while the host's BMC has been told to boot the image.
   return history === undefined ? !isInstalled(stateOf(host)) : stateOf(host) === "inspecting";
+}
+
+/** A host's Agent is not installed, so its approval ends with the link: it never was one to write a disk. */
+function approvalOf(
+  agent: StoredAgent,
+  env: InfraEnvSpec,
+  host: StoredHost | undefined,
+): { approved?: boolean; mark?: string } {
+  const { labels, annotations } = agent.metadata;
+  if (!host && (labels?.[HOST_LABEL] || annotations?.[APPROVAL_ANNOTATION] === "host"))
+    return { approved: false, mark: "given" };
+  return isApprovedByRule(agent, env, host) ? { approved: true, mark: host ? "host" : "given" } : {};
 }
 
 function specFromHost(host: StoredHost, inventory: AgentInventory): { spec: Partial<AgentSpec>; warning?: string } {
@@ -66,7 +79,7 @@ export function planAdoption(agent: StoredAgent, env: InfraEnvSpec, host: Stored
   const inventory = currentInventory(agent);
   if (!inventory) return {};
   const fromHost = host && specFromHost(host, inventory);
-  const approves = isApprovedByRule(agent, env, host);
+  const { approved, mark } = approvalOf(agent, env, host);
   const wantedLabels = {
     ...validLabels(env.agentLabels),
     ...inventoryLabels(inventory),
@@ -74,8 +87,8 @@ export function planAdoption(agent: StoredAgent, env: InfraEnvSpec, host: Stored
     [HOST_LABEL]: host?.metadata.name ?? null,
   };
   const labels = differing<string | null | undefined>(wantedLabels, agent.metadata.labels);
-  const spec = differing({ ...fromHost?.spec, ...(approves && { approved: true }) }, agent.spec);
-  const annotations = approves ? { [APPROVAL_ANNOTATION]: "given" } : {};
+  const spec = differing({ ...fromHost?.spec, approved }, agent.spec);
+  const annotations = differing({ [APPROVAL_ANNOTATION]: mark }, agent.metadata.annotations);
   const isChanged = [labels, spec, annotations].some((part) => Object.keys(part).length > 0);
   const { resourceVersion } = agent.metadata;
   return {
@@ -88,7 +101,8 @@ export function planAdoption(agent: StoredAgent, env: InfraEnvSpec, host: Stored
 export function suppliesHardware(agent: StoredAgent, host: StoredHost): boolean {
   const isWaiting = stateOf(host) === "inspecting" && host.status?.job?.source === "discovery";
   const { approved, host: linked } = viewMachine(agent);
-  if (!isWaiting || !approved || linked !== host.metadata.name) return false;
+  const isConnected = findCondition(agent.status?.conditions, "Connected")?.status === "True";
+  if (!isWaiting || !approved || !isConnected || linked !== host.metadata.name) return false;
   const reportedAt = currentInventory(agent)?.reportTime ?? "";
   const isFresh = !host.status?.hardware || reportedAt >= (host.status.operationHistory?.inspect?.start ?? "");
   return isFresh && host.metadata.annotations?.[HARDWARE_DETAILS] === undefined;

@@ -11,7 +11,7 @@ import {
 } from "../api/agent.ts";
 import { stampHeartbeats } from "../api/fields.ts";
 import type { Minimums } from "../api/infra-env.ts";
-import { HOST_LABEL, INFRA_ENV_LABEL } from "../api/keys.ts";
+import { APPROVAL_ANNOTATION, HOST_LABEL, INFRA_ENV_LABEL } from "../api/keys.ts";
 import { currentInventory, hostnameOf, registrationOf } from "../api/machine.ts";
 import { failed, installationDisk, progressOf, STEPS } from "./installation.ts";
 import type { InstallRecord } from "./records.ts";
@@ -51,6 +51,8 @@ function judge(agent: StoredAgent, { isConnected, env, twin, record }: Circumsta
 function specProblem(agent: StoredAgent): string | undefined {
   const host = agent.metadata.labels?.[HOST_LABEL];
   if (host && agent.spec?.image) return `spec.image: BareMetalHost ${host} installs this machine; set the image there`;
+  if (agent.metadata.annotations?.[APPROVAL_ANNOTATION] === "host" && agent.spec?.image)
+    return "spec.image: the approval was for a BareMetalHost, and allows no installation";
   return agentFaults(agent).map(formatFault).join("; ") || undefined;
 }
 

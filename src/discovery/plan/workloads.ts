@@ -81,8 +81,11 @@ function serviceTemplate(
     ...own,
   };
   const probe = (path: string) => ({ httpGet: { path, port: "https", scheme: "HTTPS" }, timeoutSeconds: 5 });
+  const plain = containerOf(pods, service.command, mounts, memory);
   const container: Container = {
-    ...containerOf(pods, service.command, mounts, memory),
+    ...plain,
+    // Sent chunks are freed only when V8 collects, which a small young generation makes it do early.
+    env: [...plain.env, { name: "NODE_OPTIONS", value: "--max-semi-space-size=2" }],
     ports: [
       { name: "https", containerPort: service.port },
       { name: "http", containerPort: service.port + 1 },

@@ -132,7 +132,7 @@ export function agentCases(cluster) {
       failed("no machine is named nobody; see `slipway discovered`"),
     );
     await expect.poll(async () => (await machine.agent()).metadata.annotations["slipway.dev/gathered"]).toBeDefined();
-    expect(await cli(`discovered approve ${machine.uuid.slice(0, 8)} --hostname small`)).toEqual({
+    expect(await cli(`discovered approve ${machine.uuid.slice(0, 8)} --hostname small --role worker`)).toEqual({
       code: 0,
       stdout: expect.stringMatching(`^racks/${machine.uuid} approved\n.*/dev/sda is overwritten`),
       stderr: "Warning: It has 1 GiB of memory and needs 8 GiB\n",
@@ -140,7 +140,7 @@ export function agentCases(cluster) {
     await expect
       .poll(() => machine.says("RequirementsMet"))
       .toBe("AgentNotReady: It has 1 GiB of memory and needs 8 GiB");
-    expect(await machine.due()).toBeUndefined();
+    expect([await machine.due(), (await machine.agent()).spec.installation_disk_id]).toEqual([undefined, "/dev/sda"]);
     await client.patch(INFRA_ENVS, inRacks("lab"), { spec: { minimums: { memory: "1Gi" } } });
     expect(await machine.begin()).toMatchObject({ type: "write-image" });
   });
