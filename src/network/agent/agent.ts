@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { Controller, type Result } from "../../kube/controller.ts";
 import { describeError } from "../../kube/errors.ts";
 import { untilAborted } from "../../kube/clock.ts";
-import type { StoredEnactment, Turn, TurnOutcome } from "../api/enactment.ts";
+import { nextTurn, type StoredEnactment, type Turn, type TurnOutcome } from "../api/enactment.ts";
 import { REFRESH_LABEL } from "../api/keys.ts";
 import { POLICIES, type PolicySpec } from "../api/policy.ts";
 import { StateError } from "../api/state/errors.ts";
@@ -121,7 +121,7 @@ export class Agent {
     const isConfigured = standingOf(judged, spec.policyGeneration)?.phase === "configured";
     const wasUsed = status.turn?.id === id && status.turn.probes !== undefined;
     const outcome: TurnOutcome = wasUsed ? (isConfigured ? "Succeeded" : "RolledBack") : "Unused";
-    return { id, policyGeneration: spec.policyGeneration, outcome };
+    return { ...nextTurn(id, spec.policyGeneration, status.turn), outcome };
   }
 
   /**

@@ -1,6 +1,6 @@
 import { sleep } from "../../kube/clock.ts";
 import { describeError } from "../../kube/errors.ts";
-import type { EnactmentStatus, StoredEnactment, Turn, TurnOutcome } from "../api/enactment.ts";
+import { type EnactmentStatus, nextTurn, type StoredEnactment, type Turn, type TurnOutcome } from "../api/enactment.ts";
 import type { StateDocument } from "../api/fields.ts";
 import { StateError } from "../api/state/errors.ts";
 import { parseState } from "../api/state/parse.ts";
@@ -43,7 +43,7 @@ export class TurnTaker {
     this.#entry = entry;
     this.#probes = new Probes(deps, policy.probes ?? {});
     this.#signal = signal;
-    this.#turn = earlier ?? { id: spec.turn ?? "", policyGeneration: spec.policyGeneration };
+    this.#turn = earlier ?? nextTurn(spec.turn ?? "", spec.policyGeneration, status.turn);
     this.#hasTouched = earlier?.probes !== undefined;
   }
 

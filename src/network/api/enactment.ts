@@ -29,6 +29,10 @@ const turnSchema = z.object({
   id: z.string().describe("The spec.turn that the agent took."),
   policyGeneration: generationSchema.describe("The generation that it took it for."),
   probes: z.array(z.string()).optional().describe("The probes that passed before its first change."),
+  followsFailure: z
+    .boolean()
+    .optional()
+    .describe("An earlier turn for this generation failed, and none has succeeded since."),
   outcome: z
     .enum(["Succeeded", "RolledBack", "Failed", "Unused"])
     .optional()
@@ -63,6 +67,16 @@ export type Turn = z.infer<typeof turnSchema>;
 export type TurnOutcome = NonNullable<Turn["outcome"]>;
 export type Enactment = KubeObject & { spec?: EnactmentSpec; status?: EnactmentStatus };
 export type StoredEnactment = Stored<Enactment>;
+
+/** A turn that is handed back unused does not make up for one that failed. */
+export const isFailure = ({ outcome, followsFailure }: Turn): boolean =>
+  outcome === "RolledBack" || outcome === "Failed" || (outcome === "Unused" && followsFailure === true);
+
+/** The record of turn `id`, to replace `last`. */
+export function nextTurn(id: string, policyGeneration: number, last: Turn | undefined): Turn {
+  const followsFailure = last?.policyGeneration === policyGeneration && isFailure({ outcome: "Unused", ...last });
+  return { id, policyGeneration, ...(followsFailure && { followsFailure }) };
+}
 
 export const ENACTMENTS: CustomKind<Enactment> = {
   apiVersion: `${GROUP}/v1beta1`,

@@ -1,12 +1,12 @@
 import { isSameJson } from "../../kube/api/equal.ts";
-import type { NodeView } from "../../kube/api/node-view.ts";
+import { isUnreachable, type NodeView } from "../../kube/api/node-view.ts";
 import { POLICIES } from "../api/policy.ts";
 import { policyOfClaim } from "../plan/claims.ts";
 import { standingOf } from "../plan/conditions.ts";
-import { type EnactmentView, isSilent, type PolicyView, selects } from "../plan/views.ts";
+import { type EnactmentView, type PolicyView, selects } from "../plan/views.ts";
 import type { Deps } from "./deps.ts";
 
-const placeOf = (node: NodeView | undefined) => node && [node.uid, node.labels, node.ready, isSilent(node)];
+const placeOf = (node: NodeView | undefined) => node && [node.uid, node.labels, node.ready, isUnreachable(node)];
 
 const intentOf = (policy: PolicyView | undefined) => ({ ...policy, resourceVersion: undefined, status: undefined });
 

@@ -1,5 +1,5 @@
 import { timestamp } from "../../kube/api/objects.ts";
-import type { CapturedStates, EnactmentSpec, EnactmentStatus } from "../api/enactment.ts";
+import { type CapturedStates, type EnactmentSpec, type EnactmentStatus, nextTurn } from "../api/enactment.ts";
 import type { StateDocument } from "../api/fields.ts";
 import type { PolicySpec } from "../api/policy.ts";
 import { featuresOf } from "../api/state/features.ts";
@@ -172,6 +172,6 @@ export function unreadableStatus(
   const isUnderWay = status.turn !== undefined && !status.turn.outcome;
   if (isUnderWay || (!id && (phase === "configured" || phase === "failed"))) return undefined;
   const statements = enactmentStatements({ phase: "retrying", message: `${cause}. Retrying` });
-  const turn = id ? ({ id, policyGeneration, outcome: "Unused" } as const) : status.turn;
+  const turn = id ? ({ ...nextTurn(id, policyGeneration, status.turn), outcome: "Unused" } as const) : status.turn;
   return { ...status, policyGeneration, conditions: stamp(status.conditions, statements, nowMs), turn };
 }

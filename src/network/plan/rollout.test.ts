@@ -1,13 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { FUZZ } from "../../kube/api/fuzz.fixtures.ts";
+import { nextTurn } from "../api/enactment.ts";
 import { leadingCondition } from "../api/fields.ts";
 import { enactmentName, nodeLabelValue } from "../api/keys.ts";
 import { isDnsSubdomain, isLabelValue } from "../../kube/api/names.ts";
 import { isRunning } from "./claims.ts";
 import { enactmentStatements, stamp } from "./conditions.ts";
 import { planPolicyStatus } from "./policy-status.ts";
-import { limitOf, planAdmission } from "./rollout.ts";
+import { limitOf, planAdmission, slotsOf } from "./rollout.ts";
 import { World } from "./world.fixtures.ts";
 
 const POLICY = { name: "p", uid: "u", generation: 1, impact: "Risk", maxUnavailable: 2 };
@@ -60,6 +61,19 @@ test.for([
 ])("a policy whose nodes are %j", ([members, expected]) => {
   const { type, reason, message } = leadingCondition(planPolicyStatus(rollout(members), 0).conditions);
   expect(`${type} ${reason} ${message}`).toBe(expected);
+});
+
+test.for([
+  [["Unused"], []],
+  [["RolledBack"], ["n0"]],
+  [["RolledBack", "Unused"], ["n0"]],
+  [["Failed", "Unused", "Unused"], ["n0"]],
+  [["RolledBack", "Succeeded", "Unused"], []],
+])("after turns that ended %j, the slots are held by %j", ([outcomes, holders]) => {
+  const given = rollout(["retrying"]);
+  const { enactment } = given.members[0];
+  for (const outcome of outcomes) enactment.turn = { ...nextTurn("id", 1, enactment.turn), outcome };
+  expect(slotsOf(given).holders).toEqual(holders);
 });
 
 test("a heartbeat moves with each write, and a transition time only with its status", () => {

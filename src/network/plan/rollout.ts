@@ -2,6 +2,7 @@ import type { NodeView } from "../../kube/api/node-view.ts";
 import { compareText } from "../../kube/api/order.ts";
 import type { StoredClaim } from "../../maintenance/api/claim.ts";
 import type { LedgerForecast } from "../../maintenance/api/ledger-port.ts";
+import { isFailure } from "../api/enactment.ts";
 import { parseMaxUnavailable } from "../api/policy-rules.ts";
 import { claimName, holdsSlot, isQueued, isRunning, policyOfClaim } from "./claims.ts";
 import {
@@ -82,8 +83,8 @@ export function limitOf(maxUnavailable: number | string | undefined, memberCount
 
 /** A node that refused the policy without being touched holds no slot. */
 export function hasFailedTurn(policy: PolicyView, enactment: EnactmentView | undefined): boolean {
-  const { policyGeneration, outcome } = enactment?.turn ?? {};
-  if (policyGeneration !== policy.generation || (outcome !== "RolledBack" && outcome !== "Failed")) return false;
+  const turn = enactment?.turn;
+  if (turn?.policyGeneration !== policy.generation || !isFailure(turn)) return false;
   const phase = standingWith(policy, enactment)?.phase;
   return phase !== undefined && phase !== "configured";
 }

@@ -1,6 +1,6 @@
 import type { Pod } from "kubernetes-types/core/v1.js";
 import { findCondition } from "../../kube/api/conditions.ts";
-import type { NodeView } from "../../kube/api/node-view.ts";
+import { isUnreachable, type NodeView } from "../../kube/api/node-view.ts";
 import type { Stored } from "../../kube/api/objects.ts";
 import { type Labels, matchesSelector } from "../../kube/api/selectors.ts";
 import type { EnactmentSpec, EnactmentStatus, StoredEnactment } from "../api/enactment.ts";
@@ -96,10 +96,7 @@ export const viewAgent = ({ metadata, spec, status }: Stored<Pod>): AgentView =>
 /** `away` cannot be expected to take a turn. A node that says it is not Ready can: the policy may be its cure. */
 export type Presence = "none" | "away" | "present";
 
-/** Nothing has been heard from its kubelet. */
-export const isSilent = (node: NodeView): boolean => findCondition(node.conditions, "Ready")?.status === "Unknown";
-
 export function presenceOf(node: NodeView, agents: readonly AgentView[]): Presence {
   if (agents.length === 0) return "none";
-  return agents.some(({ isReady }) => isReady) && !isSilent(node) ? "present" : "away";
+  return agents.some(({ isReady }) => isReady) && !isUnreachable(node) ? "present" : "away";
 }

@@ -2768,6 +2768,9 @@ spec:
                       type: array
                       items:
                         type: string
+                    followsFailure:
+                      description: An earlier turn for this generation failed, and none has succeeded since.
+                      type: boolean
                     outcome:
                       description: "Absent while the agent works. Failed: the node could not be shown to be as it was."
                       type: string
