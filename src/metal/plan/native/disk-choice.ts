@@ -40,8 +40,11 @@ export function chooseDisks(job: Job, { disks = [], deployMethods = [] }: Progre
 function findRecorded({ rootDisk, hints }: Job, disks: readonly KnownDisk[]): Root {
   const { name = "", serialNumber: serial, wwn, sizeBytes = 0 } = rootDisk ?? {};
   // Makers differ in what they call the serial number, and inventories that others stored may have either.
-  const isSame = (disk: KnownDisk) => Boolean((wwn && disk.wwn === wwn) || (serial && disk.serial === serial));
-  const alike = disks.filter((disk) => disk.sizeBytes === sizeBytes && isSame(disk));
+  const isSame = (disk: KnownDisk) => (wwn && disk.wwn ? disk.wwn === wwn : Boolean(serial && disk.serial === serial));
+  const similar = disks.filter((disk) => disk.sizeBytes === sizeBytes && isSame(disk));
+  // The volumes of one RAID controller can share a WWN.
+  const exact = similar.filter((disk) => disk.serial === serial);
+  const alike = exact.length > 0 ? exact : similar;
   const [disk, twin] = alike;
   if (!disk) {
     const recorded = describeDisk({ name, serial, wwn, sizeBytes });

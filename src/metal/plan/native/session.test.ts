@@ -77,6 +77,22 @@ test.for([
   expect(choice.ok ? choice.root.name : choice.problem).toMatch(expected);
 });
 
+test.for([
+  ["serial number", { serial: "shared", wwn: "eui.1" }, { serial: "shared", wwn: "eui.2" }],
+  ["WWN", { serial: "1", wwn: "shared" }, { serial: "2", wwn: "shared" }],
+])("a disk that shares the recorded one's %s does not get the image by taking its name", ([, own, other]) => {
+  const rootDisk = { name: A.name, serialNumber: own.serial, wwn: own.wwn, sizeBytes: A.sizeBytes };
+  const disks = [aDisk("sda", 480, other), aDisk("sdb", 480, own)];
+  expect(chooseDisks({ rootDisk, hints: { deviceName: A.name } }, { disks }).root).toMatchObject(own);
+});
+
+test("a disk with another WWN never stands in for the recorded one, but one that has none may be it", () => {
+  const rootDisk = { name: A.name, serialNumber: A.serial, wwn: "eui.1", sizeBytes: A.sizeBytes };
+  const choose = (wwn) => chooseDisks({ rootDisk }, { disks: [{ ...A, wwn }] });
+  expect(choose("eui.2").problem).toContain("is not in the machine");
+  expect(choose(undefined).root.name).toBe(A.name);
+});
+
 test("among arrays, the root is the marked one, else the hinted disk, else the first", () => {
   const progress = { arrays: [{ name: "first" }, { name: "second" }], disks: [A, B, ARRAY, STICK] };
   const rootOf = (rootVolume, hints?) =>
