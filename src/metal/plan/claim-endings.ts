@@ -1,3 +1,4 @@
+import type { NodeView } from "../../kube/api/node-view.ts";
 import { type StoredClaim, wasStarted } from "../../maintenance/api/claim.ts";
 import { isPaused } from "../api/annotations.ts";
 import { type HostState, isInstalled, stateOf } from "../api/states.ts";
@@ -24,13 +25,17 @@ const isManaged = ({ host, status }: HostWorld) => !isPaused(host) && status.ope
 
 const JOB_STATES: readonly (HostState | undefined)[] = ["inspecting", "preparing", "provisioning", "deprovisioning"];
 
+/** Only deprovisioning may begin on a Ready node, so one that has come back is not drained for any other work. */
+const mayWorkOn = (node: NodeView, state: HostState | undefined) =>
+  node.ready ? state === "deprovisioning" : JOB_STATES.includes(state);
+
 function isWanted(world: HostWorld, claim: StoredClaim, next: HostState | undefined): boolean {
   const { node, claims, memory, status } = world;
   if (!isManaged(world) || claim.spec.nodeName !== node?.name) return false;
   if (claims.some((other) => isCovering(other, node))) return false;
   const state = stateOf(world);
   const purpose = purposeOf(claim);
-  if (purpose === "remove") return powerPurpose(world) === "remove" || JOB_STATES.includes(next ?? state);
+  if (purpose === "remove") return powerPurpose(world) === "remove" || mayWorkOn(node, next ?? state);
   // A fence that could only reboot has done all that it can, and must not drain the node that comes back.
   if (status.powerChange?.action === "reboot") return false;
   const isNeedless = memory.reading?.power === "Off" && purpose === "power" && !claim.status?.grant;

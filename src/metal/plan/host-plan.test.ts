@@ -144,6 +144,17 @@ test.for([
   expect(brief(aWorld(state, { ...given, deleted: true }))).toBe(expected);
 });
 
+test("a Node that is Ready again is not drained for work that it now forbids", () => {
+  const withClaim = (state, given, ready) => {
+    const { claim } = planHost(aWorld(state, { ...given, node: aNode("Unknown") }));
+    return brief(aWorld(state, { ...given, node: aNode(ready), claims: [claim] }));
+  };
+  expect(withClaim("inspecting", {}, "Unknown")).toBe("wait MaintenanceClaim");
+  expect(withClaim("inspecting", {}, "True")).toBe("deleteClaim");
+  expect(withClaim("available", { spec: { image: IMAGE } }, "True")).toBe("deleteClaim");
+  expect(withClaim("provisioned", { ...installed, spec: {} }, "True")).toBe("wait MaintenanceClaim");
+});
+
 const changing = (action, ageMs = 0) => ({ powerChange: { action, sent: true, since: timestamp(NOW_MS - ageMs) } });
 const HOLD = `${REBOOT}/a`;
 
