@@ -70,6 +70,8 @@ test.for([
   ["available", { spec: { image: IMAGE, online: false }, power: "Off" }, "wait Offline"],
   ["available", { spec: { image: IMAGE }, node: aNode() }, "wait NodeInService"],
   ["available", { spec: { image: IMAGE }, node: aNode("Unknown") }, "createClaim"],
+  ["available", { spec: { image: IMAGE }, namesake: "h" }, "wait NamespaceNotAllowed"],
+  ["provisioned", { ...installed, spec: {}, namesake: "h" }, "wait NamespaceNotAllowed"],
   ["available", { spec: { image: IMAGE }, networkBoots: 20 }, "→ provisioning"],
   [
     "available",

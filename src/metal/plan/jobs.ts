@@ -98,8 +98,9 @@ function configObstacle({ host, memory: { config }, nowMs, settings }: HostWorld
  * it first would not make wiping it right.
  */
 export function nodeObstacle(world: HostWorld, job: Job, isUnderWay: boolean): Step | Wait | undefined {
-  const { node } = world;
-  if (!node || job.source === "bmc" || isCovered(world)) return undefined;
+  const { host, node, namesake } = world;
+  if (job.source === "bmc" || isCovered(world)) return undefined;
+  if (!node) return namesake ? unclaimable(host, namesake) : undefined;
   if (node.ready && job.kind !== "deprovision") {
     const message =
       `The machine is the Ready Node ${node.name}, so it is not touched. To keep it, set externallyProvisioned; ` +
@@ -109,6 +110,13 @@ export function nodeObstacle(world: HostWorld, job: Job, isUnderWay: boolean): S
   const permission = clearance(world, "remove", job.kind, isUnderWay);
   if (permission.is === "clear") return undefined;
   return permission.is === "step" ? permission.step : permission.wait;
+}
+
+function unclaimable({ metadata }: StoredHost, nodeName: string): Wait {
+  const message =
+    `The machine may be the Node ${nodeName}, which this host cannot claim, so it is not touched. Add ` +
+    `${metadata.namespace} to METAL_NODE_NAMESPACES; if it is another machine, set the annotation ${NODE_NAME} to ""`;
+  return { reason: "NamespaceNotAllowed", message };
 }
 
 function capacityObstacle({ host, networkBoots, settings, nowMs, random }: HostWorld, job: Job): Wait | undefined {
