@@ -81,8 +81,16 @@ async function tunnel(proxy: URL, url: URL, signal: AbortSignal | undefined): Pr
   throw new Error(`the proxy ${proxy.host} answered HTTP ${response.statusCode}`);
 }
 
-/** A GET that follows redirects. The headers go only to the origin that they were meant for. */
-export async function get(first: URL, route: Route, headers: Record<string, string> = {}): Promise<IncomingMessage> {
+/**
+ * A GET that follows redirects. The headers go only to the origin that they were meant for. `keepsTls` is for an
+ * answer that no digest vouches for.
+ */
+export async function get(
+  first: URL,
+  route: Route,
+  headers: Record<string, string> = {},
+  { keepsTls = false } = {},
+): Promise<IncomingMessage> {
   let url = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const response = await send(url, route, url.origin === first.origin ? { headers } : {});
@@ -90,6 +98,8 @@ export async function get(first: URL, route: Route, headers: Record<string, stri
     if (!location || ![301, 302, 303, 307, 308].includes(response.statusCode ?? 0)) return response;
     response.destroy();
     url = new URL(location, url);
+    if (keepsTls && first.protocol === "https:" && url.protocol !== "https:")
+      throw new Error("it redirects to plain HTTP");
   }
   throw new Error(`more than ${MAX_REDIRECTS} redirects`);
 }

@@ -42,6 +42,17 @@ const web = () =>
     return url in files ? response.end(files[url]) : response.writeHead(404).end();
   });
 
+test("a checksum file that leaves HTTPS is not believed", async () => {
+  const { url } = await web();
+  const secure = await serveTls(new Hono().get("/SUMS", (c) => c.redirect(`${url}/SUMS`)));
+  onTestFinished(() => secure.close());
+  const context = stepContext({ route: { ca: [secure.ca] } });
+  expect(await attempt({ url: `${url}/disk.raw`, checksum: `${secure.url}/SUMS` }, { context })).toMatchObject({
+    state: "untouched",
+    reason: "ChecksumUnavailable",
+  });
+});
+
 test.for([
   { name: "a digest", path: "/disk.raw", checksum, state: "written" },
   {

@@ -22,7 +22,8 @@ const MAX_LISTING_MIB = 4;
 export async function openSource(image: ImageSource, route: Route): Promise<Source> {
   if (image.url.startsWith("oci://")) {
     const { url, digest, authorize } = await locateInRegistry(image, route).catch((cause: unknown) => {
-      throw cause instanceof StepFailure ? cause : new StepFailure("DownloadFailed", `cannot find ${image.url}`, cause);
+      const named = image.url.replace(/^oci:\/\/[^/]*@/, "oci://");
+      throw cause instanceof StepFailure ? cause : new StepFailure("DownloadFailed", `cannot find ${named}`, cause);
     });
     return () => download(url, digest, () => authorize(url));
   }
@@ -49,7 +50,7 @@ async function expectedDigest(
 ): Promise<Digest> {
   if (!checksum.includes("://")) return digestOf(checksum, checksumType);
   const url = webUrl(checksum);
-  const listing = await get(url, route)
+  const listing = await get(url, route, {}, { keepsTls: true })
     .then((response) => readBody(requireOk(response), MAX_LISTING_MIB))
     .catch((cause: unknown) => {
       throw new StepFailure("ChecksumUnavailable", `cannot download the checksum file ${publicUrl(url)}`, cause);
