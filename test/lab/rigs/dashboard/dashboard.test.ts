@@ -21,6 +21,7 @@ const MARKUP = `<img src=x onerror="document.title='run'"><b>&amp;`;
 const RACK = "example.com/rack";
 const REQUIRED_OF_A_HOST = {
   operationalStatus: "OK",
+  lastUpdated: "2026-01-01T00:00:00Z",
   errorCount: 0,
   errorMessage: "",
   poweredOn: true,
