@@ -5,11 +5,13 @@ import { IMAGE_SERVICE, REPORT_FILE, REPORT_MAP } from "../plan/layout.ts";
 import { BaseCache } from "./base-cache.ts";
 import { imageFront } from "./image-routes.ts";
 import { mountedFiles, type Runtime, required, serve, watchInfraEnvs } from "./runtime.ts";
+import { collectSpentBuffers } from "./spent-buffers.ts";
 
 /** Downloads the base images, and serves them with each InfraEnv's overlay. */
 export async function runImageService(runtime: Runtime, signal: AbortSignal): Promise<void> {
   const { manager, settings, variables } = runtime;
   const { namespace, bases } = settings;
+  collectSpentBuffers();
   const cache = await BaseCache.open(required(variables, "IMAGES_FOLDER"), bases, {
     authorities: Object.values(await mountedFiles(variables.DOWNLOAD_CA_FOLDER)),
     ...parseDownloadParams(await mountedFiles(variables.DOWNLOAD_PARAMS_FOLDER)),
