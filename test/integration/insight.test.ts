@@ -5,6 +5,7 @@ import { customResourceDefinition } from "../../src/kube/api/custom-kind.ts";
 import { NODES, PODS } from "../../src/kube/api/objects.ts";
 import { KubeClient } from "../../src/kube/client.ts";
 import { BUDGETS } from "../../src/maintenance/api/budget.ts";
+import { CLAIMS } from "../../src/maintenance/api/claim.ts";
 import { DEPLOYMENT_POLICIES } from "../../src/packages/api/deployment-policy.ts";
 import { SKYHOOKS } from "../../src/packages/api/skyhook.ts";
 import { PACKAGE_SETS } from "../../src/insight/preview/cases.fixtures.ts";
@@ -202,6 +203,17 @@ describe("with the operator", () => {
     expect(again).toMatchObject({ batches: [], stuck: [], objects: objects.map(() => ({ change: "unchanged" })) });
   });
 
+  test("files are refused as admission would refuse them, with their lines", async () => {
+    const orphan = await cli(
+      "plan -f -",
+      file(skyhook("orphan", { deploymentPolicy: "absent", packages: { tuning: pkg() } })),
+    );
+    expect(orphan).toMatchObject({ code: 1, stdout: "" });
+    expect(orphan.stderr).toContain(
+      '<stdin>:1: error: spec.deploymentPolicy: DeploymentPolicy "absent" does not exist',
+    );
+  });
+
   test("wait takes no stale complete for an edit that the operator has not seen", async () => {
     const pipeline = cliFor(await reader("pipeline", ["skyhook.nvidia.com"], ["skyhooks"]));
     expect(await pipeline("wait counted")).toMatchObject({
@@ -222,10 +234,23 @@ describe("with the operator", () => {
     expect(fleet.runs.filter((run) => run.package === "extra" && run.stage === "config")).toHaveLength(4);
   });
 
-  test("status --watch follows a drain that a PDB blocks", async () => {
+  test("why leads from a waiting node to the PDB, and status --watch follows along", async () => {
     const watching = start(slipwayCommand("status --watch"), { env: { KUBECONFIG: viewer.kubeconfig } });
     await applyObjects(client, [TRAINING[1]]);
     await applyObjects(client, [skyhook("gpu", { ...TRAINING[0].spec, interruptionBudget: { count: 1 } })]);
     await expect.poll(() => watching.seen.stdout).toContain("gpu-0 blocked: Pod ml/trainer-0 is protected");
+    const spec = { nodeName: "gpu-1", requester: "admin", reason: "firmware" };
+    await client.create(CLAIMS, { metadata: { name: "firmware" }, spec });
+    await expect.poll(() => watching.seen.stdout).toMatch(/^gpu +DomainFull +1 +1 +<none> +gpu-0$/m);
+    expect(watching.seen.stdout).toMatch(/^skyhook\/racked +complete +█{20} +4\/4 /m);
+
+    const { stdout } = await cli("why gpu-1");
+    expect(stdout).toMatch(/present one ends: gpu-0\n.*\n.*blocked by PDB ml\/trainer, which needs 1 .*\(since \d/);
+    expect(stdout).toMatch(/\nWhat to do: .*kubectl edit pdb trainer -n ml\n$/);
+
+    const waiting = start(slipwayCommand("wait gpu"), { env: { KUBECONFIG: viewer.kubeconfig } });
+    await expect.poll(() => waiting.seen.stderr).toContain("skyhook/gpu is");
+    await client.delete(SKYHOOKS, { name: "gpu" });
+    expect((await waiting.ended).code).toBe(2);
   });
 });
