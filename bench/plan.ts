@@ -26,8 +26,7 @@ try {
     const result = execFileSync(process.execPath, [outfile, name], { encoding: "utf8" });
     const { batches, wallMs, cpuMs }: ReturnType<typeof run> = JSON.parse(result);
     console.log(`${name}: ${batches} batches in ${wallMs.toFixed(0)} ms (${cpuMs.toFixed(0)} ms of CPU)`);
-    // A network policy takes the agent's whole judgement of each node, and no two nodes' states are alike.
-    if (wallMs > TARGET_MS && !SCENARIOS[name]?.network) process.exitCode = 1;
+    if (wallMs > TARGET_MS) process.exitCode = 1;
   }
 } finally {
   rmSync(folder, { recursive: true });

@@ -1,10 +1,9 @@
 import type { NodeView } from "../../kube/api/node-view.ts";
 import type { StateDocument } from "../../network/api/fields.ts";
 import { enactmentName } from "../../network/api/keys.ts";
-import type { PolicySpec } from "../../network/api/policy.ts";
 import type { NetworkState } from "../../network/api/state/schema.ts";
 import { orderPolicies, readableState } from "../../network/plan/order.ts";
-import { previewPolicy } from "../../network/plan/preview.ts";
+import { type Previewer, previewerOf } from "../../network/plan/preview.ts";
 import { hasFailedTurn } from "../../network/plan/rollout.ts";
 import { planState } from "../../network/plan/state/plan.ts";
 import { type PolicyView, selects, standingWith, wantsTurn } from "../../network/plan/views.ts";
@@ -16,7 +15,7 @@ import type { Trail } from "../why/trail.ts";
 export type Wanted = {
   readonly name: string;
   readonly policy: PolicyView;
-  readonly spec: PolicySpec | undefined;
+  readonly preview: Previewer;
   readonly state: NetworkState;
 };
 
@@ -46,7 +45,7 @@ export class NetworkJudge {
     this.#expectsAgents = view.networkAgents.size === 0;
     this.policies = networkPoliciesOf(view).map((policy) => {
       const spec = view.networkPolicies.get(policy.name)?.spec;
-      return { name: policy.name, policy, spec, state: readableState(spec?.desiredState) };
+      return { name: policy.name, policy, preview: previewerOf(spec), state: readableState(spec?.desiredState) };
     });
   }
 
@@ -65,7 +64,7 @@ export class NetworkJudge {
   }
 
   #judge(
-    { policy, spec }: Wanted,
+    { policy, preview }: Wanted,
     node: NodeView,
     live: StateDocument | undefined,
   ): { job: Job; state?: NetworkState | undefined } {
@@ -73,7 +72,8 @@ export class NetworkJudge {
     const member = memberOf(view, policy, node);
     const enactment = view.enactments.get(enactmentName(node.name, policy.name));
     const standing = standingWith(policy, enactment);
-    const idle = { policy, isMember: member !== undefined || this.#expectsAgents, changes: [] };
+    const isMember = member !== undefined || this.#expectsAgents;
+    const idle = { policy, isMember, changes: [] };
     if (member && (standing?.phase === "failed" || standing?.phase === "retrying"))
       return {
         job: { ...idle, obstacle: aboutEnactment(policy, member), keepsSlot: hasFailedTurn(policy, enactment) },
@@ -83,9 +83,14 @@ export class NetworkJudge {
     if (member?.presence !== "present" && !this.#expectsAgents)
       return { job: { ...idle, obstacle: aboutAgent(view, policy, node.name) } };
     if (!live || policy.isDeleted) return { job: { ...idle, changes: (standing && enactment?.changes) ?? UNKNOWN } };
-    const { changes, error, state } = previewPolicy(spec, live, enactment?.captured);
+    const { changes, error, state } = preview(live, enactment?.captured);
     return {
-      job: { ...idle, changes, obstacle: error === undefined ? undefined : aboutRefusal(policy, node.name, error) },
+      job: {
+        policy,
+        isMember,
+        changes,
+        obstacle: error === undefined ? undefined : aboutRefusal(policy, node.name, error),
+      },
       state,
     };
   }

@@ -1,3 +1,4 @@
+import { isSameJson } from "../../kube/api/equal.ts";
 import type { CapturedStates } from "../api/enactment.ts";
 import type { StateDocument } from "../api/fields.ts";
 import type { PolicySpec } from "../api/policy.ts";
@@ -21,17 +22,34 @@ export type Preview = {
 };
 
 /** The agent judges a policy with this, so a preview from a NodeNetworkState differs only by what that leaves out. */
-export function previewPolicy(spec: PolicySpec | undefined, live: StateDocument, stored: CapturedStates = {}): Preview {
-  const kept = Object.entries(stored).flatMap(([name, { state }]) => (state ? [[name, state] as const] : []));
-  const rendering = renderPolicy(spec, live, Object.fromEntries(kept));
-  if (rendering.faults) return { changes: [], error: RENDERING_FAILED + describeFaults(rendering.faults) };
-  const document = withTrunkDefault(rendering.desiredState);
-  return { ...previewState(document, live), rendered: { document, captured: rendering.captured } };
+export const previewPolicy = (spec: PolicySpec | undefined, live: StateDocument, stored?: CapturedStates): Preview =>
+  previewerOf(spec)(live, stored);
+
+export type Previewer = (live: StateDocument, stored?: CapturedStates) => Preview;
+
+/** For one policy on many nodes. Those for which it renders alike share one parsed `state`, which must not be changed. */
+export function previewerOf(spec: PolicySpec | undefined): Previewer {
+  // Only a capture reads the node.
+  const isFixed = Object.keys(spec?.capture ?? {}).length === 0;
+  let rendering: ReturnType<typeof renderPolicy> | undefined;
+  let last: { desiredState: StateDocument; document: StateDocument; state?: NetworkState | undefined } | undefined;
+  return (live, stored = {}) => {
+    const kept = Object.entries(stored).flatMap(([name, { state }]) => (state ? [[name, state] as const] : []));
+    if (!rendering || !isFixed) rendering = renderPolicy(spec, live, Object.fromEntries(kept));
+    if (rendering.faults) return { changes: [], error: RENDERING_FAILED + describeFaults(rendering.faults) };
+    const { desiredState, captured } = rendering;
+    if (!last || !isSameJson(last.desiredState, desiredState))
+      last = { desiredState, document: withTrunkDefault(desiredState) };
+    const preview = previewState(last.document, live, last.state);
+    last.state = preview.state;
+    return { rendered: { document: last.document, captured }, ...preview };
+  };
 }
 
-export function previewState(document: StateDocument, live: StateDocument): Preview {
+/** `parsed` is the `state` of an earlier preview of the same document. */
+export function previewState(document: StateDocument, live: StateDocument, parsed?: NetworkState): Preview {
   try {
-    const state = parseState(document);
+    const state = parsed ?? parseState(document);
     const { faults, changes } = planState(state, live);
     return faults.length > 0
       ? { state, changes: [], error: refusal(faults).message }

@@ -154,6 +154,7 @@ function planLinks(intents: Intents, links: ReadonlyMap<string, Link>) {
 function linkChanges(path: string[], { before, after, wanted }: LinkEdit, ignored: ReadonlySet<string>): Change[] {
   if (!before) return [{ path, to: omit(wanted, ["name"]) }];
   if (!after) return [{ path, from: { type: before.type } }];
+  if (isSameJson(before, after)) return [];
   const [from, to] = [settingsOf(before, ignored), settingsOf(after, ignored)];
   if (before.state !== "down" && after.state !== "down")
     return [...differences(path, from, to), ...evictions(before, after, wanted)];
