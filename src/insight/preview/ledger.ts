@@ -6,9 +6,10 @@ import {
   type StoredClaim,
 } from "../../maintenance/api/claim.ts";
 import { isActive, isCancelled, isFinished, isHold, isWorking, oldestFirst } from "../../maintenance/plan/claims.ts";
+import { intruders } from "../../maintenance/plan/drain.ts";
 import { invalidity } from "../../maintenance/plan/grants.ts";
 import { ownsCordon } from "../../maintenance/plan/node-marks.ts";
-import { isWorkload } from "../../maintenance/plan/pods.ts";
+import { needsGates, turnAmong } from "../../maintenance/plan/outage.ts";
 import type { ClusterView } from "../view/view.ts";
 import type { Durations } from "./durations.ts";
 import { Line } from "./line.ts";
@@ -29,15 +30,21 @@ export type Claim = StoredClaim & {
 /** Reasons for which a claim is Verifying that pass by themselves. */
 const PASSING = ["Soaking", "AwaitingReboot"];
 
-/** Claims through their lives, in a cluster where every drain ends and every gate passes. */
+/**
+ * Claims through their lives, in a cluster where every drain ends and every gate passes. It keeps the time; whose turn
+ * it is, whether pods are in the way and whether the node soaks are for the ledger's own rules to say.
+ */
 export class Ledger {
   readonly slots: Slots;
+  readonly #view: ClusterView;
   readonly #timeline: Timeline;
   readonly #durations: Durations;
   readonly #waiting = new Line<Claim>(oldestFirst);
   /** By node, in the order of their grants. */
   readonly #members = new Map<Spot, Claim[]>();
   readonly #drained = new Set<Spot>();
+  /** The nodes on which work has ended since they went out. */
+  readonly #changed = new Set<Spot>();
   readonly #adopted = new Set<string>();
   #fresh: Claim[] = [];
   #isStale = true;
@@ -46,8 +53,7 @@ export class Ledger {
     this.slots = new Slots(view, timeline.nowMs);
     this.#timeline = timeline;
     this.#durations = durations;
-    for (const spot of this.slots.out)
-      if (spot.node.unschedulable && !view.workloads.by("node", spot.name).some(isWorkload)) this.#drained.add(spot);
+    this.#view = view;
   }
 
   request({ metadata, spec }: MaintenanceClaim, hear: Claim["hear"]): Claim | undefined {
@@ -99,6 +105,7 @@ export class Ledger {
     for (const claim of granted) {
       this.#waiting.delete(claim);
       if (claim.state === "waiting") claim.grantedAtMs = this.#timeline.nowMs;
+      claim.status = { grant: { at: this.#timeline.now, basis: "Budget" } };
       this.#join(claim, "queued");
     }
     const refused = this.#fresh.filter(({ state }) => state === "new");
@@ -109,19 +116,28 @@ export class Ledger {
     return true;
   }
 
-  /** The work has succeeded. The last claim on a node waits out the soak. */
+  /** The work has succeeded. */
   finish(claim: Claim): void {
+    if (this.#members.has(claim.spot)) this.#changed.add(claim.spot);
+    this.end(claim);
+  }
+
+  /** The last claim on a node stays for the soak, even if the work was another's. */
+  end(claim: Claim): void {
     const { spot } = claim;
-    const isLast = this.#members.get(spot)?.every((other) => other === claim) ?? false;
-    const soakMs = isLast && spot.isHeld ? this.slots.soakMs(spot) : 0;
-    if (soakMs === 0) return this.end(claim);
+    const members = this.membersOn(spot);
+    const isLast = members.length === 1 && members[0] === claim;
+    // No budget counts a new node, so it has no soak anyway.
+    const soaks = isLast && needsGates(members, { isNew: false, isChanged: this.#changed.has(spot) });
+    const soakMs = soaks ? this.slots.soakMs(spot) : 0;
+    if (soakMs === 0) return this.#leave(claim);
     claim.state = "aside";
     spot.isSoaking = true;
     this.#timeline.after(0, () => claim.hear("Verifying", claim));
-    this.#timeline.after(soakMs, () => this.end(claim));
+    this.#timeline.after(soakMs, () => this.#leave(claim));
   }
 
-  end(claim: Claim): void {
+  #leave(claim: Claim): void {
     const { spot } = claim;
     if (claim.state === "over") return;
     this.#waiting.delete(claim);
@@ -129,6 +145,7 @@ export class Ledger {
     const others = this.#members.get(spot)?.filter((other) => other !== claim);
     if (others?.length === 0) {
       this.#members.delete(spot);
+      this.#changed.delete(spot);
       if (ownsCordon(spot.node) || claim.spec.adoptCordon) spot.node = { ...spot.node, unschedulable: false };
       // Under someone else's cordon, it stays empty.
       if (!spot.node.unschedulable) this.#drained.delete(spot);
@@ -151,6 +168,7 @@ export class Ledger {
 
   retry(claim: Claim): void {
     claim.state = "queued";
+    claim.spec = { ...claim.spec, outcome: undefined };
     this.#line(claim);
   }
 
@@ -176,6 +194,7 @@ export class Ledger {
     const hasTurn = spec.impact !== "Cordon" && (isWorking(claim) || (isActive(claim) && status?.phase === "Ready"));
     this.#join(claim, hasTurn ? "turn" : isActive(claim) ? "queued" : "aside");
     if (hasTurn && spec.impact === "Drain") this.#drained.add(spot);
+    if (status?.outage?.changed) this.#changed.add(spot);
     const passes = status?.phase !== "Verifying" || PASSING.includes(readyCondition(claim)?.reason ?? "");
     // Put off until every claim on the node is known.
     this.#timeline.after(0, () => {
@@ -199,14 +218,24 @@ export class Ledger {
 
   #passTurn(spot: Spot): void {
     const members = this.membersOn(spot);
-    const next = members.find(({ state, spec }) => state === "queued" && spec.impact !== "Cordon");
-    if (!next || members.some(({ state }) => state === "turn")) return;
+    if (members.some(({ state }) => state === "turn")) return;
+    const next = turnAmong(members.filter(({ state }) => state === "queued"));
+    if (!next) return;
     next.state = "turn";
-    const drains = next.spec.impact === "Drain" && !this.#drained.has(spot);
+    const drains = next.spec.impact === "Drain" && !this.#isEmptyFor(next);
     this.#timeline.after(drains ? this.#durations.drain : 0, () => {
       if (next.state !== "turn") return;
       if (drains) this.#drained.add(spot);
       next.hear("Ready", next);
     });
+  }
+
+  /** A node that has been in service since the view was read may have any pods. */
+  #isEmptyFor(claim: Claim): boolean {
+    const { spot } = claim;
+    if (this.#drained.has(spot)) return true;
+    if (!spot.node.unschedulable) return false;
+    const pods = this.#view.workloads.by("node", spot.name);
+    return intruders({ claim, pods, ownPod: "", nowMs: this.#timeline.nowMs }).length === 0;
   }
 }

@@ -46,6 +46,28 @@ test.for([
   expect(planOf(operator)).toMatchObject({ batches: [], waits: [], stuck: [{ nodes: ["a1", "a2"], reason }] });
 });
 
+test.for([
+  { name: "waits out the soak", spec: {}, next: "12:39" },
+  { name: "does not soak if the claim skips the gates", spec: { skipGates: true }, next: "12:32" },
+])("the node of another's claim $name", ({ spec, next }) => {
+  const operator = operatorOn("a1", "b1");
+  operator.setBudget("one", { maxUnavailable: 1, healthGates: { soak: "7m" } });
+  operator.claim("repair", "a1", spec);
+  operator.world.addSkyhook("s", { ...DRIVER, nodeSelectors: { matchLabels: { rack: "b" } } });
+  expect(timetable(planOf(operator))).toEqual([`${next} s b1`]);
+});
+
+test("of the claims on a node, the one that is draining goes first", async () => {
+  const operator = operatorOn("a1");
+  operator.claim("repair", "a1");
+  await operator.run(30_000);
+  operator.world.addSkyhook("s", DRIVER);
+  await operator.run(30_000);
+  expect(operator.world.list("claims").map(({ status }) => status.phase)).toEqual(["Draining", "Granted"]);
+  // From 12:01: the drain, 30m of repair, and 13m for the driver.
+  expect(planOf(operator).endsAt).toBe("2026-03-02T12:46:00Z");
+});
+
 test("a drain evicts what the claim does not leave, and each thing that would block it is named", () => {
   const operator = operatorOn("a1", "a2");
   operator.setBudget("gated", { healthGates: { pods: [{ namespace: "gpu" }] } });

@@ -81,11 +81,10 @@ export const AWAITING_REJOIN: Report = {
 function planTurns(plan: OutagePlan, input: OutageInput, staying: StoredClaim[], returning: StoredClaim[]): void {
   const { node, nowMs } = input;
   const granted = staying.filter((claim) => claim.status?.grant);
-  const queue = granted.filter((claim) => isActive(claim) && claim.spec.impact !== "Cordon").sort(inTurnOrder);
   // A reboot that is under way keeps the turn, until the node is so long gone that it needs repair.
   const rebooting = nowMs < brokenAtMs(node) ? returning[0] : undefined;
   if (rebooting) plan.wakeAtMs = brokenAtMs(node);
-  const turn = granted.find((claim) => isWorking(claim) && claim.spec.impact !== "Cordon") ?? rebooting ?? queue[0];
+  const turn = turnAmong(granted, rebooting);
 
   for (const claim of granted) {
     if (!isActive(claim)) plan.reports.set(claim, failure(claim));
@@ -97,6 +96,12 @@ function planTurns(plan: OutagePlan, input: OutageInput, staying: StoredClaim[],
       plan.reports.set(claim, { phase: "Granted", reason: "WaitingForTurn", message });
     }
   }
+}
+
+/** Which of a node's granted claims has the turn. `rebooting` is one whose work has ended before its reboot. */
+export function turnAmong<Claim extends StoredClaim>(granted: readonly Claim[], rebooting?: Claim): Claim | undefined {
+  const takers = granted.filter(({ spec }) => spec.impact !== "Cordon");
+  return takers.find(isWorking) ?? rebooting ?? takers.filter(isActive).sort(inTurnOrder)[0];
 }
 
 /** A claim that has the turn keeps it. */
@@ -142,17 +147,27 @@ export function failure(claim: StoredClaim): Report {
   return { phase: "Failed", reason: "WorkFailed", message };
 }
 
+const hasRemoved = ({ spec, status }: StoredClaim): boolean =>
+  spec.removes === true && spec.outcome === "Succeeded" && status?.grant !== undefined;
+
+const waivesChecks = (claim: StoredClaim): boolean => hasRemoved(claim) || claim.spec.skipGates === true;
+
+/** Whether a node must pass the gates, and soak, once these last claims on it are over. */
+export function needsGates(members: readonly StoredClaim[], node: { isNew: boolean; isChanged: boolean }): boolean {
+  // A new node has never passed the gates, and may be unable to until its taint is gone.
+  const isNew = node.isNew && members.every(({ status }) => status?.grant?.basis === "NewNode");
+  return !members.some(waivesChecks) && !isNew && (node.isChanged || members.some(isFinished));
+}
+
 /** Every claim is over: the node returns to service once it is verified. */
 function planRelease(plan: OutagePlan, input: OutageInput): void {
   const { node, members, outage } = input;
-  const removed = members.filter(({ spec, status }) => spec.removes && spec.outcome === "Succeeded" && status?.grant);
-  const isWaived = removed.length > 0 || members.some(({ spec }) => spec.skipGates);
-  // A new node has never passed the gates, and may be unable to until its taint is gone.
-  const isNew = input.isNew && members.every(({ status }) => status?.grant?.basis === "NewNode");
-  const needsGates = !isWaived && !isNew && (outage.changed === true || members.some(isFinished));
+  const removed = members.filter(hasRemoved);
+  const isWaived = members.some(waivesChecks);
+  const isGated = needsGates(members, { isNew: input.isNew, isChanged: outage.changed === true });
 
   const healthySince = members.find(({ status }) => status?.healthySince)?.status?.healthySince;
-  const gate = needsGates ? checkGates({ ...input, healthySince }) : undefined;
+  const gate = isGated ? checkGates({ ...input, healthySince }) : undefined;
   const other = isWaived ? undefined : checkOtherTools(node, outage);
   const report: Report | undefined = gate?.report ?? (other && { phase: "Verifying", healthySince, ...other });
   if (report) {
