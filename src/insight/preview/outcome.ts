@@ -10,7 +10,7 @@ export type Visit = {
   admittedAtMs: number;
   endsAtMs: number;
   /** It had begun before the preview. */
-  readonly underWay: boolean;
+  underWay: boolean;
   readonly steps: PackageStep[];
   /** Of the node's network. */
   readonly changes?: readonly string[] | undefined;

@@ -68,6 +68,15 @@ test("of the claims on a node, the one that is draining goes first", async () =>
   expect(planOf(operator).endsAt).toBe("2026-03-02T12:46:00Z");
 });
 
+test("a node that leaves a batch under way for an earlier Skyhook does not put off the rest of that batch", async () => {
+  const operator = operatorOn("a1", "b1");
+  operator.world.addSkyhook("second", DRIVER);
+  await operator.run(60_000);
+  operator.world.edit("second", { packages: { driver: pkg({ ...REBOOT, version: "1.1.0" }) } });
+  operator.world.addSkyhook("first", { ...DRIVER, nodeSelectors: { matchLabels: { rack: "a" } } });
+  expect(timetable(planOf(operator))).toEqual(["12:01 second b1", "12:01 first a1", "12:16 second a1"]);
+});
+
 test("a drain evicts what the claim does not leave, and each thing that would block it is named", () => {
   const operator = operatorOn("a1", "a2");
   operator.setBudget("gated", { healthGates: { pods: [{ namespace: "gpu" }] } });

@@ -116,7 +116,11 @@ export class SkyhookRun {
     this.isDue ||=
       !has(gist, "working") || changed("unsettled") || changed("unrecorded") || changed("uninstallFailing");
     if (before?.admitted && member.visit) member.visit.endsAtMs = nowMs;
-    if (gist?.admitted && !before?.admitted) (member.visit ??= this.#newVisit(member)).admittedAtMs = nowMs;
+    if (!gist?.admitted || before?.admitted) return;
+    // A node that left the batch that was under way belongs to the one that takes it in again.
+    member.visit ??= this.#newVisit(member);
+    member.visit.admittedAtMs = nowMs;
+    member.visit.underWay = false;
   }
 
   /** Returns whether a ConfigMap changed. */
