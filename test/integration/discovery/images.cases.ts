@@ -31,7 +31,9 @@ export function imageCases(cluster) {
     const half = file.subarray(0, file.length / 2);
     if (pathname !== "/4.9" || slow === "whole") return response.end(file);
     if (slow === "short") return response.end(half);
-    response.writeHead(200, { "content-length": file.length }).write(half, () => slow === "cut" && response.destroy());
+    // Decided now: the test may have moved on by the time the write is done.
+    const isCut = slow === "cut";
+    response.writeHead(200, { "content-length": file.length }).write(half, () => isCut && response.destroy());
     stalled = response;
   }
 
@@ -99,6 +101,7 @@ export function imageCases(cluster) {
 
   test("a half-downloaded base image is never served, while the others are", async () => {
     const kernel = `${images}/boot-artifacts/kernel?version=4.9`;
+    await expect.poll(() => stalled).toBeDefined();
     await expect.poll(cached).toContainEqual(expect.stringMatching(/\.partial$/));
     expect(await refusal(kernel)).toBe("503 base image 4.9 for x86_64 is still downloading");
     expect([await refusal(`${images}/health`), await refusal(`${images}/live`)]).toEqual([
@@ -106,7 +109,9 @@ export function imageCases(cluster) {
       "200",
     ]);
     expect(await text(lab.kernel)).toBe("kernel 4.10");
-    expect(await imageCreated("old")).toBe("ImageCreationError: base image 4.9 for x86_64 is still downloading");
+    await expect
+      .poll(() => imageCreated("old"))
+      .toBe("ImageCreationError: base image 4.9 for x86_64 is still downloading");
 
     slow = "cut";
     stalled.destroy();
