@@ -1,3 +1,4 @@
+import { groupedBy } from "../kube/api/grouped-by.ts";
 import { timestamp } from "../kube/api/objects.ts";
 import { compareText } from "../kube/api/order.ts";
 import { didYouMean } from "../kube/api/suggest.ts";
@@ -13,7 +14,8 @@ type ClaimLine = {
   readonly requester: string;
   readonly reason: string;
   readonly phase: string;
-  /** What it waits for. */
+  /** What it waits for, as a stable CamelCase cause and in words. */
+  readonly waitReason: string;
   readonly message: string;
   readonly since: string;
 };
@@ -25,6 +27,14 @@ type Holder = {
   readonly domain: string | undefined;
   /** It broke during or soon after planned work, so `maxBroken` does not cover it. */
   readonly afterPlannedWork?: boolean | undefined;
+  readonly claims: readonly ClaimLine[];
+};
+
+/** The claims of a budget's queue that wait for one cause. */
+export type QueueGroup = {
+  readonly reason: string;
+  /** The cause, which names none of the nodes that wait. */
+  readonly message: string;
   readonly claims: readonly ClaimLine[];
 };
 
@@ -55,11 +65,20 @@ const claimLine = (claim: StoredClaim): ClaimLine => ({
   requester: claim.spec.requester,
   reason: claim.spec.reason,
   phase: claim.status?.phase ?? "Pending",
+  waitReason: readyCondition(claim)?.reason ?? "Unanswered",
   message: readyCondition(claim)?.message ?? "No operator has answered yet",
   since: claim.status?.since ?? claim.metadata.creationTimestamp,
 });
 
 const timeOf = (atMs = Infinity) => (Number.isFinite(atMs) ? timestamp(atMs) : undefined);
+
+/** In the order of their first claims. */
+export const groupQueue = (queue: readonly ClaimLine[]): QueueGroup[] =>
+  groupedBy(queue, ({ message }) => message).map((claims) => ({
+    reason: claims[0].waitReason,
+    message: claims[0].message,
+    claims,
+  }));
 
 /** In order of name. */
 export function budgets(view: ClusterView, nowMs: number): BudgetSummary[] {
