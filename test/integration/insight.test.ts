@@ -12,7 +12,7 @@ import { PACKAGE_SETS } from "../../src/insight/preview/cases.fixtures.ts";
 import { applyObjects } from "../../src/sandbox/install.ts";
 import { cliFor, slipwayCommand, start } from "../support/cli.ts";
 import { useCluster, useFleet } from "../support/cluster.ts";
-import { startFaultProxy } from "../support/fault-proxy.ts";
+import { gate, startFaultProxy } from "../support/fault-proxy.ts";
 import { PDBS } from "../support/ledger.ts";
 import { startOperator } from "../support/operator.ts";
 import { pkg, REBOOT } from "../support/rollouts.ts";
@@ -108,6 +108,7 @@ test("a live view notices a kind that is installed later, and a connection that 
     kinds: ["nodes", "skyhooks"],
     signal: stop.signal,
     gapRetryMs: 200,
+    probeMs: 500,
   });
   const heard = new Set();
   live.onChange((kind, key) => heard.add(`${kind} ${key}`));
@@ -122,6 +123,16 @@ test("a live view notices a kind that is installed later, and a connection that 
   mend();
   await expect.poll(() => [live.lost, live.view.nodes.get("gpu-1").labels.seen]).toEqual([undefined, "late"]);
   expect(heard).toContain("nodes gpu-1");
+
+  // As when etcd stops: the watches stay open, and a read gets no answer.
+  const { until, open } = gate();
+  let unansweredAtMs;
+  const onStrike = () => (unansweredAtMs ??= Date.now());
+  proxy.inject(({ query }) => query.has("fieldSelector"), { hold: "request", until, onStrike });
+  await expect.poll(() => unansweredAtMs && live.lost?.message).toMatch(/etcd/);
+  expect(live.lost.sinceMs).toBeLessThanOrEqual(unansweredAtMs);
+  open();
+  await expect.poll(() => live.lost).toBeUndefined();
 });
 
 describe("with the operator", () => {

@@ -4,15 +4,17 @@ import type { KubeClient } from "../../kube/client.ts";
 import { backoffMs, type Clock, sleep, systemClock, untilAborted } from "../../kube/clock.ts";
 import { describeError, hasCode } from "../../kube/errors.ts";
 import { Informer } from "../../kube/informer.ts";
+import { probeEtcd } from "./etcd-probe.ts";
 import { type ViewKindName, USUAL_KINDS } from "./kinds.ts";
 import { readPlanSettings } from "./read.ts";
 import { type AnyViewKind, assemble, type ClusterView, eachKind, type ViewGap, gapOf } from "./view.ts";
 
+/** `sinceMs` is when the cluster last answered, which is some time before the loss was noticed. */
 export type ConnectionLoss = { readonly sinceMs: number; readonly message: string };
 
 export type LiveView = {
   readonly view: ClusterView;
-  /** Set while any kind cannot be followed. The view then shows the cluster as it last was. */
+  /** Set while any kind cannot be followed, or etcd does not answer. The view then shows the cluster as it last was. */
   readonly lost: ConnectionLoss | undefined;
   /**
    * The listener runs after each change of an object, of `gaps` or of `lost`, so it should only note that work is
@@ -28,6 +30,8 @@ type LiveOptions = {
   readonly signal: AbortSignal;
   /** How often to ask again for a kind that is missing or forbidden. */
   readonly gapRetryMs?: number;
+  /** How often to check that etcd answers. An answer may take twice as long. */
+  readonly probeMs?: number;
   readonly clock?: Clock;
 };
 
@@ -36,16 +40,40 @@ const WATCH_SECONDS = 20;
 
 /** Resolves once every kind has been listed, or found to be a gap. Throws if the cluster does not answer until then. */
 export async function watchView(client: KubeClient, options: LiveOptions): Promise<LiveView> {
-  const { namespace, kinds = USUAL_KINDS, gapRetryMs = 15_000, clock = systemClock } = options;
+  const { namespace, kinds = USUAL_KINDS, gapRetryMs = 15_000, probeMs = 5000, clock = systemClock } = options;
   const settings = await readPlanSettings(client, namespace, options.signal);
   const failed = new AbortController();
   const signal = AbortSignal.any([options.signal, failed.signal]);
   setMaxListeners(0, signal);
   const log = pino({ enabled: false });
   const gaps = new Map<ViewKindName, ViewGap>();
-  const losses = new Map<ViewKindName, ConnectionLoss>();
+  const losses = new Map<ViewKindName | "etcd", ConnectionLoss>();
+  let answeredAtMs = clock.nowMs();
   const listeners = new Set<(kind: ViewKindName, key?: string) => void>();
   const firstAnswers: Promise<void>[] = [];
+
+  /** Whether that is news. */
+  function noteLoss(of: ViewKindName | "etcd", error: unknown): boolean {
+    const isNews = losses.has(of) !== (error !== undefined);
+    const sinceMs = losses.values().next().value?.sinceMs ?? answeredAtMs;
+    if (error === undefined) losses.delete(of);
+    else losses.set(of, { sinceMs, message: describeError(error) });
+    return isNews;
+  }
+
+  /** It lists nothing again, which would add to the load of an API server that is only slow. */
+  async function followEtcd() {
+    for (await sleep(clock, probeMs, signal); !signal.aborted; await sleep(clock, probeMs, signal)) {
+      const [name, kind] = eachKind(settings).find(([each]) => kinds.includes(each) && !gaps.has(each)) ?? [];
+      // Or the API server would look through the pods of every namespace.
+      const scope = kind && { ...kind, ...(name === "workloads" && { namespace }) };
+      const error = scope && (await probeEtcd(client, scope, { clock, deadlineMs: 2 * probeMs, signal }));
+      if (signal.aborted) return;
+      const isNews = noteLoss("etcd", error);
+      if (losses.size === 0) answeredAtMs = clock.nowMs();
+      if (isNews) for (const listener of listeners) listener(name ?? "nodes");
+    }
+  }
 
   function follow(name: ViewKindName, kind: AnyViewKind) {
     let [attempt, failures] = [new AbortController(), 0];
@@ -54,11 +82,9 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
       for (const listener of listeners) listener(name, key);
     };
     const note = (gap: ViewGap | undefined, error?: unknown) => {
-      const isNews = gap?.cause !== gaps.get(name)?.cause || losses.has(name) !== (error !== undefined);
+      const isNews = noteLoss(name, error) || gap?.cause !== gaps.get(name)?.cause;
       if (gap) gaps.set(name, gap);
       else gaps.delete(name);
-      if (error === undefined) losses.delete(name);
-      else losses.set(name, { sinceMs: losses.get(name)?.sinceMs ?? clock.nowMs(), message: describeError(error) });
       answered(error);
       if (isNews) tell();
     };
@@ -102,6 +128,7 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
     throw error;
   });
   signal.throwIfAborted();
+  void followEtcd();
   return {
     view: assemble(caches, { settings, gaps }),
     get lost() {
