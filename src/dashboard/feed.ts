@@ -18,8 +18,9 @@ export class Feed {
     this.#live = live;
     this.#options = options;
     this.#clock = clock;
-    live.onChange(() => {
-      this.#isStale = true;
+    live.onChange((kind) => {
+      // The operator renews its Lease every few seconds, and the look that each heartbeat takes is soon enough for it.
+      if (kind !== "leases") this.#isStale = true;
     });
   }
 

@@ -1,4 +1,5 @@
 /** What the server sends the page. */
+import type { AttentionItem } from "../insight/attention.ts";
 import type { BudgetSummary } from "../insight/budgets.ts";
 import type { NodeSummary } from "../insight/node-summary.ts";
 import type { TrippedBreaker } from "../insight/repairs.ts";
@@ -9,11 +10,27 @@ import type { NodeExplanation } from "../insight/why/why.ts";
 /** One node on the map. `rack` is empty for a node without the label. */
 export type NodeCell = NodeSummary & { readonly name: string; readonly rack: string };
 
-/** `holders` and `queue` are cut short; the counts are whole. */
-export type BudgetCard = BudgetSummary & {
-  readonly out: number;
-  readonly queued: number;
-  readonly brokenCount: number;
+/** The head of a list that can be as long as the fleet, and the length of the whole. */
+export type Shortened<T> = { readonly first: readonly T[]; readonly count: number };
+
+export type AttentionCard = Omit<AttentionItem, "nodes"> & { readonly nodes: Shortened<string> };
+
+/** The nodes that one requester has, or wants, for one reason. Without a requester, no claim has taken them. */
+export type NodeRequest = {
+  readonly reason: string;
+  readonly requester?: string | undefined;
+  readonly nodes: Shortened<string>;
+};
+
+type OutNodes = { readonly count: number; readonly requests: Shortened<NodeRequest> };
+
+export type BudgetCard = Omit<BudgetSummary, "holders" | "broken" | "queue"> & {
+  readonly out: OutNodes;
+  readonly broken: (OutNodes & { readonly limit: number }) | undefined;
+  readonly queue: {
+    readonly count: number;
+    readonly causes: Shortened<{ readonly message: string; readonly requests: Shortened<NodeRequest> }>;
+  };
 };
 
 export type Overview = {
@@ -22,6 +39,7 @@ export type Overview = {
   readonly lost: ConnectionLoss | undefined;
   readonly forbidden: readonly string[];
   readonly trippedBreakers: readonly TrippedBreaker[];
+  readonly attention: Shortened<AttentionCard>;
   readonly rollouts: readonly RolloutProgress[];
   readonly budgets: readonly BudgetCard[];
 };
@@ -55,14 +73,16 @@ export type TextTable = { readonly columns: readonly string[]; readonly rows: re
 /** From the caches, so it costs the cluster nothing. */
 export type NodeDetails = {
   readonly why: NodeExplanation;
-  readonly packages: TextTable;
+  readonly packages: NodeRecord;
   readonly repairs: TextTable;
   /** Only for a node whose host has reported some. */
   readonly firmware?: TextTable | undefined;
 };
 
-/** A part that could not be read says why, and spoils no other. */
-export type NodeRecord = TextTable | { readonly problem: string };
+/** A part that could not be read says why, and spoils no other. One that `mayPass` is soon read again. */
+export type Problem = { readonly problem: string; readonly mayPass?: boolean };
+
+export type NodeRecord = TextTable | Problem;
 export type NodeRecords = Record<"network" | "hardware" | "events", NodeRecord>;
 
 /** The periods that the timeline offers. */
@@ -86,4 +106,4 @@ export type OutageTimeline =
       /** A history has dropped outages of the period. */
       readonly isTruncated: boolean;
     }
-  | { readonly problem: string };
+  | Problem;

@@ -2,9 +2,9 @@ import type { ClusterView } from "../insight/view/view.ts";
 import { PODS } from "../kube/api/objects.ts";
 import { compareText } from "../kube/api/order.ts";
 import type { KubeClient } from "../kube/client.ts";
-import { describeError, hasCode } from "../kube/errors.ts";
 import { LIVE_PODS, viewLivePod, workloadsOf } from "../maintenance/plan/index.ts";
 import type { NodeRecord } from "./messages.ts";
+import { problemOf } from "./problems.ts";
 
 /** Lists this node's pods alone, so that its page does not start a watch of them all. */
 export async function readNodeJobs(client: KubeClient, view: ClusterView, name: string): Promise<NodeRecord> {
@@ -18,9 +18,6 @@ export async function readNodeJobs(client: KubeClient, view: ClusterView, name: 
         .map((job) => [job.name, String(job.pods), String(job.accelerators)]),
     };
   } catch (error) {
-    const isForbidden = hasCode(error, 403);
-    return {
-      problem: isForbidden ? "You may not list pods in all namespaces, so jobs cannot be shown." : describeError(error),
-    };
+    return problemOf(error, "list pods in all namespaces");
   }
 }

@@ -4,29 +4,29 @@ import { EVENTS, NODES } from "../kube/api/objects.ts";
 import { compareText } from "../kube/api/order.ts";
 import { parseQuantity } from "../kube/api/quantity.ts";
 import type { KubeClient } from "../kube/client.ts";
-import { describeError } from "../kube/errors.ts";
+import { ignoring } from "../kube/errors.ts";
 import type { HardwareDetails } from "../metal/api/hardware.ts";
 import { HOSTS } from "../metal/api/host.ts";
 import { NODE_STATES } from "../network/api/node-state.ts";
 import { cidr, parentOf, portsOf } from "../network/api/state/links.ts";
 import type { NetworkState } from "../network/api/state/schema.ts";
 import type { NodeRecords, TextTable } from "./messages.ts";
+import { problemOf } from "./problems.ts";
 
 const MAX_EVENTS = 30;
 
 /** What is too large to cache for a whole fleet is read when a node's page asks for it. */
 export async function readRecords(client: KubeClient, view: ClusterView, name: string): Promise<NodeRecords> {
-  const orProblem = (reading: Promise<TextTable>) => reading.catch((error) => ({ problem: describeError(error) }));
   const [network, hardware, events] = await Promise.all([
-    orProblem(readNetwork(client, name)),
-    orProblem(readHardware(client, view, name)),
-    orProblem(readEvents(client, name)),
+    readNetwork(client, name).catch((error) => problemOf(error, "get nodes")),
+    readHardware(client, view, name).catch((error) => problemOf(error, "get nodes")),
+    readEvents(client, name).catch((error) => problemOf(error, "list events in the namespace default")),
   ]);
   return { network, hardware, events };
 }
 
 async function readNetwork(client: KubeClient, name: string): Promise<TextTable> {
-  const reported = await client.find(NODE_STATES, { name });
+  const reported = await client.find(NODE_STATES, { name }).catch(ignoring(403));
   const links = (reported?.status?.currentState as NetworkState | undefined)?.interfaces;
   if (!links) {
     const { status } = await client.get(NODES, { name });
@@ -50,7 +50,7 @@ async function readNetwork(client: KubeClient, name: string): Promise<TextTable>
 async function readHardware(client: KubeClient, view: ClusterView, name: string): Promise<TextTable> {
   const { capacity = {}, allocatable = {}, nodeInfo } = (await client.get(NODES, { name })).status ?? {};
   const bound = view.hosts.by("node", name).find(({ isBound }) => isBound);
-  const host = bound && (await client.find(HOSTS, bound));
+  const host = bound && (await client.find(HOSTS, bound).catch(ignoring(403)));
   const amount = (resource: string, quantity = "0") =>
     /memory|storage|hugepages/.test(resource) ? gibibytes(Number(parseQuantity(quantity) ?? 0) / 1e9) : quantity;
   const facts = [

@@ -16,7 +16,7 @@ import { TIMELINE_HOURS } from "./messages.ts";
 import { readRecords } from "./node-records.ts";
 import { nodeDetailsOf } from "./node-details.ts";
 import { readNodeJobs } from "./node-jobs.ts";
-import type { SnapshotOptions } from "./snapshot.ts";
+import { type SnapshotOptions, timeOfView } from "./snapshot.ts";
 import { readTimeline } from "./timeline.ts";
 
 type DashboardOptions = SnapshotOptions & {
@@ -60,7 +60,7 @@ export async function serveDashboard(
     }),
   );
   app.get(`${login.base}api/nodes/:name`, (context) => {
-    const details = nodeDetailsOf(live.view, context.req.param("name"), Date.now());
+    const details = nodeDetailsOf(live.view, context.req.param("name"), timeOfView(live, Date.now()));
     return details ? context.json(details) : context.text("There is no such node.", 404);
   });
   for (const [part, read] of Object.entries({ records: readRecords, jobs: readNodeJobs })) {

@@ -1,24 +1,35 @@
 import { isSameJson } from "../kube/api/equal.ts";
-import { budgets, type BudgetSummary } from "../insight/budgets.ts";
+import { attention } from "../insight/attention.ts";
+import { budgets } from "../insight/budgets.ts";
 import { nodeSummary } from "../insight/node-summary.ts";
 import { repairsOf } from "../insight/repairs.ts";
 import { rollouts } from "../insight/rollouts.ts";
 import type { LiveView } from "../insight/view/live.ts";
 import { type ClusterView, forbiddenIn } from "../insight/view/view.ts";
+import { budgetCardOf, shortened } from "./budget-cards.ts";
 import type { BudgetCard, NodeCell, Frame, Overview } from "./messages.ts";
 
 export type FleetSnapshot = { readonly cells: ReadonlyMap<string, NodeCell>; readonly overview: Overview };
 export type SnapshotOptions = { readonly cluster: string; readonly rackLabel?: string | undefined };
 
 const RACK = "topology.kubernetes.io/rack";
-const MAX_LISTED = 50;
+const MAX_CAUSES = 50;
+const MAX_NODES_OF_A_CAUSE = 5;
+
+/** A view that is lost is judged as of its own time, or its Lease would seem to have run out, and its work to be late. */
+export const timeOfView = ({ lost }: Pick<LiveView, "lost">, nowMs: number): number => lost?.sinceMs ?? nowMs;
 
 export function takeSnapshot(
   { view, lost }: Pick<LiveView, "view" | "lost">,
   options: SnapshotOptions,
-  nowMs: number,
+  clockMs: number,
 ): FleetSnapshot {
-  const cards = budgets(view, nowMs).map(cardOf);
+  const nowMs = timeOfView({ lost }, clockMs);
+  const cards = budgets(view, nowMs).map(budgetCardOf);
+  const causes = attention(view, nowMs).map((item) => ({
+    ...item,
+    nodes: shortened(item.nodes, MAX_NODES_OF_A_CAUSE),
+  }));
   const rackLabel = options.rackLabel ?? rackLabelOf(view, cards);
   const cells = new Map<string, NodeCell>();
   for (const node of view.nodes.list()) {
@@ -34,21 +45,12 @@ export function takeSnapshot(
       lost,
       forbidden: forbiddenIn(view),
       trippedBreakers: repairsOf(view, nowMs).trippedBreakers,
+      attention: shortened(causes, MAX_CAUSES),
       rollouts: rollouts(view),
       budgets: cards,
     },
   };
 }
-
-const cardOf = (budget: BudgetSummary): BudgetCard => ({
-  ...budget,
-  out: budget.holders.length,
-  queued: budget.queue.length,
-  holders: budget.holders.slice(0, MAX_LISTED),
-  broken: budget.broken && { ...budget.broken, nodes: budget.broken.nodes.slice(0, MAX_LISTED) },
-  brokenCount: budget.broken?.nodes.length ?? 0,
-  queue: budget.queue.slice(0, MAX_LISTED),
-});
 
 /** Kubernetes has no standard label for racks, but a budget that spreads outages names the one in use. */
 function rackLabelOf(view: ClusterView, cards: readonly BudgetCard[]): string {

@@ -12,9 +12,10 @@ import type { ClusterView } from "../insight/view/view.ts";
 import { groupedBy } from "../kube/api/grouped-by.ts";
 import { compareText } from "../kube/api/order.ts";
 import type { KubeClient } from "../kube/client.ts";
-import { describeError, hasCode } from "../kube/errors.ts";
+import { hasCode } from "../kube/errors.ts";
 import { keepsNodeOut } from "../maintenance/plan/index.ts";
 import type { OutageBar, OutageTimeline } from "./messages.ts";
+import { problemOf } from "./problems.ts";
 
 const MAX_ROWS = 50;
 
@@ -46,9 +47,8 @@ export async function readTimeline(
       isTruncated: truncatedIn(histories, period).length > 0,
     };
   } catch (error) {
-    if (hasCode(error, 403))
-      return { problem: "You may not get and list maintenancehistories, so outages cannot be shown." };
-    return { problem: hasCode(error, 404) ? "This cluster keeps no history." : describeError(error) };
+    if (hasCode(error, 404)) return { problem: "This cluster keeps no history." };
+    return problemOf(error, "get and list maintenancehistories");
   }
 }
 

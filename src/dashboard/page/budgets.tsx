@@ -1,31 +1,42 @@
 import type { ComponentChildren } from "preact";
-import type { BudgetCard, Overview } from "../messages.ts";
-import { NodeLink, None, Time } from "./parts.tsx";
+import type { BudgetCard, NodeRequest, Overview, Shortened } from "../messages.ts";
+import type { FleetMapState } from "./fleet.ts";
+import { Badge, cardId, NodeLink, None, Rest, Time } from "./parts.tsx";
 
-export function Budgets({ overview: { budgets, forbidden } }: { overview: Overview }) {
+type Cells = FleetMapState["cells"];
+
+/** Any other state is a reason for which the budget grants nothing now. */
+const LOOKS: Record<string, string> = { Open: "ready", Paused: "paused", InvalidBudget: "failed" };
+
+export function Budgets({ overview: { budgets, forbidden }, cells }: { overview: Overview; cells: Cells }) {
   return (
     <section class="panel" aria-labelledby="budgets">
-      <h2 id="budgets">Budgets</h2>
+      <h2 id="budgets" tabIndex={-1}>
+        Budgets
+      </h2>
       {budgets.length === 0 && (
         <None isPartial={forbidden.length > 0}>There is no MaintenanceBudget, so every claim is granted at once.</None>
       )}
       {budgets.map((budget) => (
-        <Budget key={budget.name} budget={budget} />
+        <Budget key={budget.name} budget={budget} cells={cells} />
       ))}
     </section>
   );
 }
 
-function Budget({ budget }: { budget: BudgetCard }) {
-  const { name, state, window, nextStartAt } = budget;
+function Budget({ budget, cells }: { budget: BudgetCard; cells: Cells }) {
+  const { name, state, message, window, nextStartAt, out, broken, queue } = budget;
+  const isSaidBelow =
+    (state === "WindowClosed" && window?.changesAt) ||
+    queue.causes.first.some((cause) => cause.message.includes(message));
   return (
-    <article>
+    <article id={cardId({ kind: "MaintenanceBudget", name })} tabIndex={-1}>
       <header>
         <h3>{name}</h3>
-        <span class={`badge is-${state === "Open" ? "ready" : "waiting"}`}>{state}</span>
+        <span class={`badge is-${LOOKS[state] ?? "blocked"}`}>{state}</span>
       </header>
       <p>{limitsOf(budget)}</p>
-      {state !== "Open" && !(state === "WindowClosed" && window?.changesAt) && <p class="quiet">{budget.message}</p>}
+      {state !== "Open" && !isSaidBelow && <p class="quiet">{message}</p>}
       {window?.changesAt && (
         <p>
           {window.open ? "The window closes " : "The next window opens "}
@@ -37,50 +48,69 @@ function Budget({ budget }: { budget: BudgetCard }) {
           The next start is allowed <Time at={nextStartAt} />
         </p>
       )}
-      <Listing title="Holders" total={budget.out}>
-        {budget.holders.map(holderItem)}
+      <Listing title="Out of service" count={out.count}>
+        <Requests requests={out.requests} cells={cells} />
       </Listing>
-      <Listing title="Broken, and not counted" total={budget.brokenCount}>
-        {(budget.broken?.nodes ?? []).map(holderItem)}
-      </Listing>
-      <Listing title="Queue" total={budget.queued}>
-        {budget.queue.map(({ name: claim, node, reason, requester }) => (
-          <li key={claim}>
-            <NodeLink name={node} /> {`${reason} (${requester})`}
-          </li>
+      {broken && (
+        <Listing title="Broken, and not counted" count={broken.count}>
+          <Requests requests={broken.requests} cells={cells} />
+        </Listing>
+      )}
+      <Listing title="Queue" count={queue.count}>
+        {queue.causes.first.map((cause) => (
+          <div key={cause.message}>
+            <p class="quiet">{cause.message}</p>
+            <Requests requests={cause.requests} />
+          </div>
         ))}
+        <Rest of={queue.causes} noun="causes" see="slipway claims" />
       </Listing>
     </article>
   );
 }
 
-const holderItem = ({ node, domain, cause, claims, afterPlannedWork }: BudgetCard["holders"][number]) => (
-  <li key={node}>
-    <NodeLink name={node} /> {domain && <small>{domain}</small>}{" "}
-    {claims.map(({ phase, reason, requester }) => `${phase}: ${reason} (${requester})`).join("; ") || cause}
-    {afterPlannedWork && "; it broke during or soon after planned work"}
-  </li>
+/** With `cells`, each node has its state. A claim's phase is never shown, since "Ready" would read as the node's. */
+const Requests = ({ requests, cells }: { requests: Shortened<NodeRequest>; cells?: Cells }) => (
+  <ul class="requests">
+    {requests.first.map(({ reason, requester, nodes }) => (
+      <li key={`${requester}\n${reason}`}>
+        <p>
+          {reason} {requester && <small>{`by ${requester}`}</small>}
+        </p>
+        <p class="nodes">
+          {nodes.first.map((name) => (
+            <span key={name}>
+              <NodeLink name={name} /> {cells && <Badge state={cells.get(name)?.state ?? "absent"} />}
+            </span>
+          ))}
+          <Rest of={nodes} />
+        </p>
+      </li>
+    ))}
+    {requests.count > requests.first.length && (
+      <li>
+        <Rest of={requests} noun="reasons" see="slipway claims" />
+      </li>
+    )}
+  </ul>
 );
 
-function limitsOf({ out, selected, limit, topology, broken, brokenCount }: BudgetCard): string {
+function limitsOf({ out, selected, limit, topology, broken }: BudgetCard): string {
   return [
-    `${out} of ${selected} nodes out`,
+    `${out.count} of ${selected} nodes out`,
     limit !== undefined && `at most ${limit}`,
     topology?.maxUnavailable !== undefined && `at most ${topology.maxUnavailable} per ${topology.key}`,
     topology?.maxDomains !== undefined && `in at most ${topology.maxDomains} of ${topology.key} at once`,
-    broken && `${brokenCount} of at most ${broken.limit} broken nodes besides`,
+    broken && `${broken.count} of at most ${broken.limit} broken nodes besides`,
   ]
     .filter(Boolean)
     .join("; ");
 }
 
-function Listing({ title, total, children }: { title: string; total: number; children: ComponentChildren[] }) {
-  if (total === 0) return null;
-  return (
+const Listing = ({ title, count, children }: { title: string; count: number; children: ComponentChildren }) =>
+  count > 0 ? (
     <details open>
-      <summary>{`${title} (${total})`}</summary>
-      <ol>{children}</ol>
-      {total > children.length && <p class="quiet">{`and ${total - children.length} more; see slipway claims`}</p>}
+      <summary>{`${title} (${count})`}</summary>
+      {children}
     </details>
-  );
-}
+  ) : null;

@@ -1,22 +1,7 @@
-import { useState } from "preact/hooks";
 import type { Grouping } from "./groups.ts";
 import type { Jobs } from "./jobs.ts";
 
-const BY_JOB = "?by=job";
-
-export type GroupingProps = { grouping: Grouping; onGrouping: (grouping: Grouping) => void };
-
-/** The choice is kept in the address, so that it outlasts a reload. */
-export function useGrouping(): GroupingProps {
-  const [grouping, setGrouping] = useState<Grouping>(location.search === BY_JOB ? "job" : "rack");
-  return {
-    grouping,
-    onGrouping(chosen) {
-      history.replaceState(null, "", location.pathname + (chosen === "job" ? BY_JOB : "") + location.hash);
-      setGrouping(chosen);
-    },
-  };
-}
+type GroupingProps = { grouping: Grouping; onGrouping: (grouping: Grouping) => void };
 
 export const GroupingChoice = ({ grouping, onGrouping }: GroupingProps) => (
   <label class="grouping">

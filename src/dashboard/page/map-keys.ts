@@ -14,9 +14,9 @@ const MOVES: Record<string, Move> = {
 };
 
 /** A node with several jobs has several cells, so the one that was left goes first. */
-export function focusOnMap(node: string): void {
+export function cellOf(node: string): HTMLElement | null {
   const cell = `.map [data-node="${CSS.escape(node)}"]`;
-  (document.querySelector<HTMLElement>(`${cell}[data-last]`) ?? document.querySelector<HTMLElement>(cell))?.focus();
+  return document.querySelector<HTMLElement>(`${cell}[data-last]`) ?? document.querySelector<HTMLElement>(cell);
 }
 
 type OnMap<E extends Event> = E & { currentTarget: HTMLElement };

@@ -1,18 +1,21 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { NodeSummaryState } from "../../insight/node-summary.ts";
+import type { Address } from "./address.ts";
 import type { FleetMapState } from "./fleet.ts";
-import { GroupingChoice, type GroupingProps, JobsNotice } from "./grouping.tsx";
+import { GroupingChoice, JobsNotice } from "./grouping.tsx";
 import { byJob, byRack, type Filter, type Group, keepingUnchanged } from "./groups.ts";
-import { walkingWithKeys } from "./map-keys.ts";
+import { cellOf, walkingWithKeys } from "./map-keys.ts";
 import { Badge, MARKS, None, nodeHref } from "./parts.tsx";
 
 /** Up to this many nodes, each has room for its name. */
 const NAMED_UP_TO = 64;
 const WIDE_GROUP = 96;
 
-export function FleetMap({ fleet, ...choice }: { fleet: FleetMapState } & GroupingProps) {
+type Props = { fleet: FleetMapState; address: Address; onChoice: (change: Partial<Address>) => void };
+
+export function FleetMap({ fleet, address: { grouping, state: only, search }, onChoice }: Props) {
   const { cells, racks, overview, jobs } = fleet;
-  const [filter, setFilter] = useState<Filter>({ state: undefined, text: "" });
+  const filter = useMemo<Filter>(() => ({ state: only, text: search.trim().toLowerCase() }), [only, search]);
   const [pointed, setPointed] = useState("");
   const last = useRef<HTMLElement | undefined>(undefined);
   const counts = useMemo(() => {
@@ -20,7 +23,7 @@ export function FleetMap({ fleet, ...choice }: { fleet: FleetMapState } & Groupi
     for (const { state } of cells.values()) byState.set(state, (byState.get(state) ?? 0) + 1);
     return byState;
   }, [cells]);
-  const hasJobs = choice.grouping === "job" && (jobs?.status.state === "live" || jobs?.status.state === "lost");
+  const hasJobs = grouping === "job" && (jobs?.status.state === "live" || jobs?.status.state === "lost");
   const cards = hasJobs ? jobs.cards : undefined;
   const drawn = useRef<readonly Group[]>([]);
   const shown = useMemo(() => {
@@ -42,12 +45,19 @@ export function FleetMap({ fleet, ...choice }: { fleet: FleetMapState } & Groupi
         <h2 id="fleet">
           Fleet <small>{`${cells.size.toLocaleString()} nodes, by ${cards ? "job" : overview?.rackLabel}`}</small>
         </h2>
-        <GroupingChoice {...choice} />
+        <GroupingChoice grouping={grouping} onGrouping={(chosen) => onChoice({ grouping: chosen })} />
         <input
           type="search"
           aria-label={prompt}
           placeholder={prompt}
-          onInput={({ currentTarget }) => setFilter({ ...filter, text: currentTarget.value.trim().toLowerCase() })}
+          value={search}
+          onInput={({ currentTarget }) => onChoice({ search: currentTarget.value })}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || event.isComposing) return;
+            // Or the same key would go on to open the node that it has only just moved to.
+            event.preventDefault();
+            goToMatch(shown, filter.text);
+          }}
         />
       </header>
       <div class="legend" role="group" aria-label="Show one state">
@@ -56,7 +66,7 @@ export function FleetMap({ fleet, ...choice }: { fleet: FleetMapState } & Groupi
             key={state}
             type="button"
             aria-pressed={filter.state === state}
-            onClick={() => setFilter({ ...filter, state: filter.state === state ? undefined : state })}
+            onClick={() => onChoice({ state: filter.state === state ? undefined : state })}
           >
             <span class={`cell is-${state}`} aria-hidden="true">
               {MARKS[state]}
@@ -65,8 +75,8 @@ export function FleetMap({ fleet, ...choice }: { fleet: FleetMapState } & Groupi
           </button>
         ))}
       </div>
-      {choice.grouping === "job" && <JobsNotice jobs={jobs} />}
-      <p class="caption" id="caption">
+      {grouping === "job" && <JobsNotice jobs={jobs} />}
+      <p class="caption" id="caption" title={cell?.detail}>
         {cell ? (
           <>
             <b>{cell.name}</b> <Badge state={cell.state} /> {cell.detail}
@@ -89,6 +99,15 @@ export function FleetMap({ fleet, ...choice }: { fleet: FleetMapState } & Groupi
       {cells.size === 0 && <None isPartial={overview?.forbidden.length !== 0}>The cluster has no nodes.</None>}
     </section>
   );
+}
+
+/** Opens the only match, or the one whose whole name was typed. Of several, the first gets the focus. */
+function goToMatch(groups: readonly Group[], text: string): void {
+  const names = new Set(groups.flatMap(({ cells }) => cells.map(({ name }) => name)));
+  const [first] = names;
+  if (first === undefined) return;
+  if (names.has(text) || names.size === 1) location.hash = nodeHref(names.has(text) ? text : first);
+  else cellOf(first)?.focus();
 }
 
 function GroupBlock({ group, isNamed }: { group: Group; isNamed: boolean }) {

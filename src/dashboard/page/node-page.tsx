@@ -1,8 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { NodeExplanation } from "../../insight/why/why.ts";
-import type { NodeRecord, NodeRecords, NodeDetails } from "../messages.ts";
+import type { NodeDetails, NodeRecord, NodeRecords } from "../messages.ts";
 import type { FleetMapState } from "./fleet.ts";
-import { Badge, NodeLink, TableHead, Time } from "./parts.tsx";
+import { Badge, NodeLink, Time } from "./parts.tsx";
+import { Table } from "./table.tsx";
 import { Timeline } from "./timeline.tsx";
 import { useFetch } from "./use-fetch.ts";
 
@@ -13,7 +14,7 @@ export function NodePage({ name, fleet }: { name: string; fleet: FleetMapState }
   const cell = fleet.cells.get(name);
   const path = `api/nodes/${encodeURIComponent(name)}`;
   const [round, setRound] = useState(0);
-  const details = useFetch<NodeDetails>(path, fleet);
+  const details = useFetch<NodeDetails>(path, fleet, "command");
   const records = useFetch<NodeRecords>(`${path}/records`, `${round} ${cell?.state}`);
   // While the map groups by job, it tells at once when this node's jobs change.
   const ownJobs = fleet.jobs?.cards.filter(({ nodes }) => nodes.includes(name));
@@ -21,11 +22,10 @@ export function NodePage({ name, fleet }: { name: string; fleet: FleetMapState }
     `${path}/jobs`,
     JSON.stringify([round, cell?.state, ownJobs?.map((job) => [job.name, job.accelerators])]),
   );
-  const record = (part: keyof NodeRecords) =>
-    records.problem === undefined ? records.value?.[part] : { problem: records.problem };
+  const record = (part: keyof NodeRecords) => ("problem" in records ? records : records[part]);
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
-    heading.current?.focus();
+    heading.current?.focus({ preventScroll: true });
     const timer = setInterval(() => setRound((count) => count + Number(!document.hidden)), RECORDS_EVERY_MS);
     return () => clearInterval(timer);
   }, []);
@@ -35,22 +35,19 @@ export function NodePage({ name, fleet }: { name: string; fleet: FleetMapState }
       <header>
         <a href="#/">← Fleet</a>
         <h2 ref={heading} tabIndex={-1}>
-          {name} {details.value && <Badge state={details.value.why.state} />} <small>{cell?.rack}</small>
+          {name} {"why" in details && <Badge state={details.why.state} />} <small>{cell?.rack}</small>
         </h2>
       </header>
-      {details.problem && <p role="status">{details.problem}</p>}
-      {details.value && (
+      {"problem" in details ? (
+        <p role="status">{details.problem}</p>
+      ) : (
         <>
-          <Why why={details.value.why} />
-          <Part
-            title="Jobs"
-            part={jobs.problem === undefined ? jobs.value : { problem: jobs.problem }}
-            none="No job runs on this node."
-          />
-          {details.value.repairs.rows.length > 0 && <Part title="Repairs" part={details.value.repairs} none="" />}
-          <Part title="Packages" part={details.value.packages} none="No NodeWright or Skyhook selects this node." />
+          <Why why={details.why} />
+          {details.repairs.rows.length > 0 && <Part title="Repairs" part={details.repairs} none="" />}
+          <Part title="Jobs" part={jobs} none="No job runs on this node." />
+          <Part title="Packages" part={details.packages} none="No NodeWright or Skyhook selects this node." />
+          {details.firmware && <Part title="Firmware" part={details.firmware} none="" />}
           <Part title="Hardware" part={record("hardware")} none="The node reports nothing." />
-          {details.value.firmware && <Part title="Firmware" part={details.value.firmware} none="" />}
           <Part title="Network" part={record("network")} none="The node reports no address." />
           <Part title="Recent events" part={record("events")} none="There are none." />
         </>
@@ -88,25 +85,19 @@ function Why({ why: { node: subject, steps, also, todo, needsPerson } }: { why: 
   );
 }
 
-function Part({ title, part, none }: { title: string; part: NodeRecord | undefined; none: string }) {
+function Part({ title, part, none }: { title: string; part: NodeRecord; none: string }) {
   return (
     <section class="panel" aria-label={title}>
       <h3>{title}</h3>
-      {!part || "problem" in part || part.rows.length === 0 ? (
-        <p class="quiet">{!part ? "Reading…" : "problem" in part ? part.problem : none}</p>
+      {"problem" in part || part.rows.length === 0 ? (
+        <p class="quiet">{"problem" in part ? part.problem : none}</p>
       ) : (
-        <table>
-          <TableHead columns={part.columns} />
-          <tbody>
-            {part.rows.map((row, index) => (
-              <tr key={index}>
-                {row.map((value, at) => (
-                  <td key={at}>{part.columns[at] === "When" ? <Time at={value} /> : value}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
+        <Table
+          columns={part.columns}
+          rows={part.rows.map((row) =>
+            row.map((value, at) => (part.columns[at] === "When" ? <Time key={at} at={value} isExact /> : value)),
+          )}
+        />
       )}
     </section>
   );

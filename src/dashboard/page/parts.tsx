@@ -1,4 +1,5 @@
 import type { NodeSummaryState } from "../../insight/node-summary.ts";
+import type { Shortened } from "../messages.ts";
 
 /** A state never shows by colour alone. */
 export const MARKS: Record<NodeSummaryState, string> = {
@@ -20,6 +21,18 @@ export const nodeHref = (name: string): string => NODE_ROUTE + encodeURIComponen
 
 export const NodeLink = ({ name }: { name: string }) => <a href={nodeHref(name)}>{name}</a>;
 
+/** The id of a rollout's or a budget's card, which an address can name. */
+export const cardId = ({ kind, name }: { kind: string; name: string }): string => `${kind}/${name}`;
+
+/** What a shortened list leaves out, and the command that lists it. */
+export const Rest = ({ of, noun, see }: { of: Shortened<unknown>; noun?: string; see?: string }) =>
+  of.count > of.first.length ? (
+    <span class="quiet">
+      {["and", (of.count - of.first.length).toLocaleString(), "more", noun].filter(Boolean).join(" ")}
+      {see && `; see ${see}`}
+    </span>
+  ) : null;
+
 export const Badge = ({ state }: { state: string }) => <span class={`badge is-${state}`}>{state}</span>;
 
 /** An empty list proves nothing to a user who may not list everything. */
@@ -27,27 +40,11 @@ export const None = ({ isPartial, children }: { isPartial: boolean; children: st
   <p class="quiet">{isPartial ? "None that you may see." : children}</p>
 );
 
-const TIME = new Intl.DateTimeFormat(undefined, {
-  weekday: "short",
-  day: "numeric",
-  month: "short",
-  hour: "2-digit",
-  minute: "2-digit",
-});
+const MINUTES = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" } as const;
+const TO_THE_MINUTE = new Intl.DateTimeFormat(undefined, MINUTES);
+const TO_THE_SECOND = new Intl.DateTimeFormat(undefined, { ...MINUTES, second: "2-digit" });
 
-export function Time({ at }: { at: string | number }) {
-  const date = new Date(at);
-  return Number.isNaN(date.getTime()) ? <>{at}</> : <time title={date.toISOString()}>{TIME.format(date)}</time>;
+export function Time({ at, isExact }: { at: string | number; isExact?: boolean }) {
+  const [date, format] = [new Date(at), isExact ? TO_THE_SECOND : TO_THE_MINUTE];
+  return Number.isNaN(date.getTime()) ? <>{at}</> : <time title={date.toISOString()}>{format.format(date)}</time>;
 }
-
-export const TableHead = ({ columns }: { columns: readonly string[] }) => (
-  <thead>
-    <tr>
-      {columns.map((column) => (
-        <th key={column} scope="col">
-          {column}
-        </th>
-      ))}
-    </tr>
-  </thead>
-);

@@ -1,6 +1,6 @@
 import type { RolloutProgress } from "../../insight/rollouts.ts";
 import type { Overview } from "../messages.ts";
-import { Badge, None } from "./parts.tsx";
+import { Badge, cardId, None } from "./parts.tsx";
 
 const PARTS = ["done", "working", "failed", "waiting"] as const;
 const SUBJECTS: Partial<Record<RolloutProgress["kind"], string>> = {
@@ -26,7 +26,7 @@ function Rollout({ rollout }: { rollout: RolloutProgress }) {
   const { name, kind, state, message, total, done } = rollout;
   const rest = PARTS.slice(1).flatMap((part) => (rollout[part] > 0 ? `${rollout[part]} ${part}` : []));
   return (
-    <article>
+    <article id={cardId(rollout)} tabIndex={-1}>
       <header>
         <h3>
           {name} <small>{SUBJECTS[kind] ?? "packages"}</small>

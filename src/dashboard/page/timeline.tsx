@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { type OutageBar, type OutageTimeline, TIMELINE_HOURS } from "../messages.ts";
-import { NodeLink, TableHead, Time } from "./parts.tsx";
+import { NodeLink, Time } from "./parts.tsx";
+import { Table } from "./table.tsx";
 import { useFetch } from "./use-fetch.ts";
 
 /** Histories come from the API server, so they are read again only when `cause` changes, or this often. */
@@ -47,13 +48,13 @@ export function Timeline({ node, cause, isShown = true }: { node?: string; cause
 }
 
 function Outages({ path, cause, withTable }: { path: string; cause: string; withTable: boolean }) {
-  const { value, problem } = useFetch<OutageTimeline>(path, cause);
-  if (!value || "problem" in value) return <p class="quiet">{value?.problem ?? problem ?? "Reading…"}</p>;
+  const value = useFetch<OutageTimeline>(path, cause);
+  if ("problem" in value) return <p class="quiet">{value.problem}</p>;
   if (value.rows.length === 0) return <p class="quiet">There was no outage in this period.</p>;
   return (
     <>
       <Chart timeline={value} />
-      {withTable && <Table bars={value.rows.flatMap(({ bars }) => bars).toReversed()} />}
+      {withTable && <OutageTable bars={value.rows.flatMap(({ bars }) => bars).toReversed()} />}
       {value.moreNodes > 0 && <p class="quiet">{`and ${value.moreNodes} more nodes; see slipway history`}</p>}
       {value.isTruncated && <p class="quiet">Some outages of this period no longer fit in their node's history.</p>}
     </>
@@ -116,28 +117,18 @@ const titleOf = (bar: OutageBar): string =>
     ),
   ].join("\n");
 
-const Table = ({ bars }: { bars: readonly OutageBar[] }) => (
-  <table>
-    <TableHead columns={["Began", "Lasted", "Evicted", "Outcome", "Requester", "Versions", "Reason"]} />
-    <tbody>
-      {bars.flatMap((bar, index) =>
-        bar.claims.map(({ outcome, requester, versions, reason }, at) => (
-          <tr key={`${index} ${at}`}>
-            {[<Time key="began" at={bar.beganMs} />, lengthOf(bar), bar.podsEvicted].map(
-              (value, column) =>
-                at === 0 && (
-                  <td key={column} rowSpan={bar.claims.length}>
-                    {value}
-                  </td>
-                ),
-            )}
-            <td>{outcome}</td>
-            <td>{requester}</td>
-            <td>{versions}</td>
-            <td>{reason}</td>
-          </tr>
-        )),
-      )}
-    </tbody>
-  </table>
+const OutageTable = ({ bars }: { bars: readonly OutageBar[] }) => (
+  <Table
+    columns={["Began", "Lasted", "Evicted", "Outcome", "Requester", "Versions", "Reason"]}
+    rows={bars.flatMap((bar) =>
+      bar.claims.map(({ outcome, requester, versions, reason }, at) => [
+        // The claims of one outage share its times.
+        ...(at === 0 ? [<Time key="began" at={bar.beganMs} />, lengthOf(bar), String(bar.podsEvicted)] : ["", "", ""]),
+        outcome,
+        requester,
+        versions,
+        reason,
+      ]),
+    )}
+  />
 );

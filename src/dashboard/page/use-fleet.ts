@@ -1,19 +1,22 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { type Frame, HEARTBEAT_MS } from "../messages.ts";
 import { afterFrame, type FleetMapState, NO_FLEET } from "./fleet.ts";
 import type { Grouping } from "./groups.ts";
 
 const SILENCE_MS = 3 * HEARTBEAT_MS;
 
-/** `droppedAtMs` is set while the command cannot be reached. The fleet is then as it last was. */
-export function useFleet(grouping: Grouping): { fleet: FleetMapState; droppedAtMs: number | undefined } {
+/** `connecting` is before a stream's first frame. Unless it is `open`, the fleet is as it was at `lastFrameAtMs`. */
+export type Stream = { readonly state: "connecting" | "open" | "dropped"; readonly lastFrameAtMs?: number | undefined };
+
+export function useFleet(grouping: Grouping): { fleet: FleetMapState; stream: Stream } {
   const [fleet, setFleet] = useState(NO_FLEET);
-  const [droppedAtMs, setDroppedAtMs] = useState<number>();
+  const [state, setState] = useState<Stream["state"]>("connecting");
+  const lastFrameAtMs = useRef<number | undefined>(undefined);
 
   useEffect(() => {
     let source: EventSource | undefined;
     let watchdog: ReturnType<typeof setTimeout> | undefined;
-    const noteDrop = () => setDroppedAtMs((earlier) => earlier ?? Date.now());
+    const noteDrop = () => setState("dropped");
     const expectFrame = () => {
       clearTimeout(watchdog);
       watchdog = setTimeout(() => {
@@ -25,7 +28,7 @@ export function useFleet(grouping: Grouping): { fleet: FleetMapState; droppedAtM
       source?.close();
       clearTimeout(watchdog);
       // A browser allows one host six connections, which tabs in the background would use up.
-      if (document.hidden) return;
+      if (document.hidden) return setState((earlier) => (earlier === "open" ? "connecting" : earlier));
       let isFirst = true;
       source = new EventSource(`api/frames?by=${grouping}`);
       source.addEventListener("error", () => {
@@ -36,7 +39,8 @@ export function useFleet(grouping: Grouping): { fleet: FleetMapState; droppedAtM
         const [frame, isWhole] = [JSON.parse(data) as Frame, isFirst];
         isFirst = false;
         setFleet((earlier) => afterFrame(isWhole ? NO_FLEET : earlier, frame));
-        setDroppedAtMs(undefined);
+        lastFrameAtMs.current = Date.now();
+        setState("open");
         expectFrame();
       });
       expectFrame();
@@ -50,5 +54,5 @@ export function useFleet(grouping: Grouping): { fleet: FleetMapState; droppedAtM
     };
   }, [grouping]);
 
-  return { fleet, droppedAtMs };
+  return { fleet, stream: { state, lastFrameAtMs: lastFrameAtMs.current } };
 }

@@ -8,15 +8,13 @@ import { CLAIMS } from "../../../../src/maintenance/api/claim.ts";
 import { HOSTS } from "../../../../src/metal/api/host.ts";
 import { NODE_STATES } from "../../../../src/network/api/node-state.ts";
 import { SKYHOOKS } from "../../../../src/packages/api/skyhook.ts";
-import { startChild } from "../../../../src/sandbox/child.ts";
 import { waitUntil } from "../../../../src/sandbox/wait.ts";
-import { slipwayCommand } from "../../../support/cli.ts";
 import { useCluster, useFleet } from "../../../support/cluster.ts";
 import { PDBS } from "../../../support/ledger.ts";
 import { startOperator } from "../../../support/operator.ts";
 import { pkg, REBOOT } from "../../../support/rollouts.ts";
 import { createWorkload } from "../../../support/workloads.ts";
-import { launchChromium } from "./chromium.ts";
+import { alert, cells, focused, part, serve, useBrowser } from "./pages.ts";
 
 const MARKUP = `<img src=x onerror="document.title='run'"><b>&amp;`;
 const RACK = "example.com/rack";
@@ -28,14 +26,12 @@ const REQUIRED_OF_A_HOST = {
   poweredOn: true,
   provisioning: { ID: "", state: "provisioned" },
 };
-const { SCREENSHOTS } = process.env;
 
 const cluster = await useCluster({ kinds: [NODE_STATES, HOSTS], audit: true });
 const { client } = cluster;
 const operator = await startOperator(cluster);
 afterAll(() => operator.stop());
-const browser = await launchChromium();
-afterAll(() => browser.close());
+const open = await useBrowser();
 
 // Rack r1 is stuck behind a PodDisruptionBudget on gpu-1, a person holds gpu-3, and gpu-5 waits for a window.
 const fleet = useFleet(cluster);
@@ -79,45 +75,21 @@ await client.create(SKYHOOKS, {
   spec: { nodeSelectors: inRack("r1"), interruptionBudget: { percent: 100 }, packages: { sysctl: pkg(REBOOT) } },
 });
 
-async function serve(identity = cluster) {
-  const command = startChild(slipwayCommand("dashboard"), { env: { KUBECONFIG: identity.kubeconfig } });
-  await waitUntil("the dashboard", () => !command.running || command.output().includes("Ctrl-C"));
-  expect(command.output()).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?secret=[\w-]{32}$/m);
-  return { command, url: /^http.*/m.exec(command.output())[0] };
-}
-
 const viewer = await cluster.asUser("viewer", ["system:masters"]);
 const { command, url } = await serve(viewer);
 afterAll(() => command.kill());
 
-async function open(address = url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, timezoneId: "UTC", ...options });
-  page.setDefaultTimeout(300_000);
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-  page.on("console", (message) => message.text().includes("Content Security") && errors.push(message.text()));
-  onTestFinished(async ({ task }) => {
-    if (SCREENSHOTS) await page.screenshot({ path: `${SCREENSHOTS}/${task.name.slice(0, 20)}.png`, fullPage: true });
-    await page.close();
-    expect(errors).toEqual([]);
-  });
-  await page.goto(address);
-  return page;
-}
-
-const part = (page, name) => expect.poll(() => page.getByRole("region", { name }).innerText());
-const cells = (page) => expect.poll(() => page.locator(".map a").evaluateAll((all) => all.map((a) => a.ariaLabel)));
-const focused = (page) => expect.poll(() => page.evaluate(() => document.activeElement.textContent));
-
 test("the overview has the map by rack, rollouts and budgets, with markup as text", async () => {
-  const page = await open();
+  const page = await open(url);
 
   await cells(page).toEqual(["gpu-1: blocked", "gpu-2: waiting", "gpu-3: held", "gpu-4: ready", "gpu-5: waiting"]);
   expect(await page.locator(".group h3").allInnerTexts()).toEqual(["r1", "r2", "r10"]);
   await part(page, "Rollouts").toMatch(/tuning.*0 of 2 done/s);
   await part(page, "Budgets").toMatch(new RegExp(`next window opens .*${String(twelveHoursOn % 12 || 12)}:00`));
-  await part(page, "Budgets").toMatch(/Holders \(2\).*gpu-1 r1 Draining: flash firmware.*Queue \(2\).*gpu-5.*gpu-2/s);
-  await part(page, "Budgets").toContain(`gpu-3 r2 Ready: ${MARKUP} (admin)`);
+  await part(page, "Budgets").toMatch(
+    /Out of service \(2\).*flash firmware by admin\s+gpu-1 blocked.*Queue \(1\).*gpu-2/s,
+  );
+  await part(page, "Budgets").toContain(`${MARKUP} by admin\n\ngpu-3 held`);
   expect(await page.locator("img").count()).toBe(0);
   expect(await page.title()).toBe("Slipway");
 });
@@ -158,7 +130,7 @@ test("a node's page has why, packages, network, hardware and events", async () =
 });
 
 test("the timeline has a bar for each outage, and leads to the node's own, with markup as text", async () => {
-  const page = await open();
+  const page = await open(url);
   const timeline = page.getByRole("region", { name: "Timeline" });
 
   await expect.poll(() => timeline.getByRole("img", { name: MARKUP }).count()).toBe(1);
@@ -171,12 +143,12 @@ test("the timeline has a bar for each outage, and leads to the node's own, with 
 test("markup in the address is only an unknown node", async () => {
   const page = await open(`${url}#/node/${MARKUP}`);
 
-  expect(await page.getByRole("status").innerText()).toBe("There is no such node.");
+  await expect.poll(() => page.getByRole("status").innerText()).toBe("There is no such node.");
   expect(await page.locator("img").count()).toBe(0);
 });
 
 test("the keyboard alone finds, opens and leaves a node", async () => {
-  const page = await open();
+  const page = await open(url);
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
@@ -207,7 +179,7 @@ test("the map groups by job and follows the pods, which it reads only then", asy
   await run("gpu-4", "llm-0", "llm", "4");
   await run("gpu-5", "llm-1", "llm", "4");
   await run("gpu-5", "odd", MARKUP, "1");
-  const page = await open();
+  const page = await open(url);
   const groups = () =>
     expect.poll(() =>
       page
@@ -242,7 +214,7 @@ test("the map groups by job and follows the pods, which it reads only then", asy
 });
 
 test("no other user or origin gets an answer, and nothing can be written", async () => {
-  const page = await open();
+  const page = await open(url);
   const base = page.url();
   const [{ name, value }] = await page.context().cookies();
   expect(base).not.toContain(new URL(url).searchParams.get("secret"));
@@ -279,23 +251,22 @@ test("no other user or origin gets an answer, and nothing can be written", async
 });
 
 test("the page follows the fleet, and says so when the cluster or the command goes away", async () => {
-  const page = await open();
-  const alert = () => expect.poll(() => page.getByRole("alert").innerText());
+  const page = await open(url);
   await client.delete(PDBS, trainer);
   await expect.poll(async () => (await client.get(CLAIMS, { name: "gpu-1" })).status.phase).toBe("Ready");
   await client.delete(CLAIMS, { name: "gpu-1" });
   await part(page, "Rollouts").toMatch(/complete.*2 of 2 done/s);
 
   await cluster.stopApiServer();
-  await alert().toContain("The connection to the cluster dropped");
+  await alert(page).toContain("The connection to the cluster is lost");
   await cluster.startApiServer();
-  await alert().toBe("");
+  await alert(page).toBe("");
   await client.delete(NODES, { name: "gpu-4" });
   await cells(page).toEqual(["gpu-1: ready", "gpu-2: ready", "gpu-3: held", "gpu-5: waiting"]);
 
   process.kill(command.pid, "SIGINT");
   expect(await command.exited).toBe(0);
-  await alert().toContain("The connection to slipway dashboard dropped");
+  await alert(page).toContain("The connection to slipway dashboard is lost");
 });
 
 test("a user without rights is told what is missing", async () => {
@@ -303,7 +274,7 @@ test("a user without rights is told what is missing", async () => {
   onTestFinished(() => stranger.command.kill());
   const page = await open(stranger.url);
 
-  await expect.poll(() => page.getByRole("alert").innerText()).toMatch(/You may not list and watch .*nodes/);
+  await expect.poll(() => page.getByRole("note").innerText()).toMatch(/You may not list and watch .*nodes/);
   await part(page, "Budgets").toContain("None that you may see.");
   await page.getByLabel("Group by").selectOption("job");
   await part(page, "Fleet").toContain("You may not list and watch pods in all namespaces");

@@ -1,0 +1,246 @@
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { NODES } from "../../../../src/kube/api/objects.ts";
+import { slipwayCommand, start } from "../../../support/cli.ts";
+import { userWho } from "../../../support/users.ts";
+import { DRIVER, NAMES, TECHNICIAN, useIncident } from "./incident.ts";
+import { legibilityFaults } from "./legibility.ts";
+import { alert, cells, focused, keepPicture, part, serve, useBrowser } from "./pages.ts";
+
+const { cluster, operator } = await useIncident();
+const { command, url } = await serve(cluster);
+afterAll(() => command.kill());
+const open = await useBrowser();
+
+const ATTENTION = "Needs a person";
+const cordon = (name, unschedulable) => cluster.client.patch(NODES, { name }, { spec: { unschedulable } });
+const itemOf = (page, hasText) =>
+  page.getByRole("region", { name: ATTENTION }).getByRole("listitem").filter({ hasText });
+const budgetOf = (page, name) => page.locator("article", { has: page.getByRole("heading", { name }) });
+const textOf = (locator) => expect.poll(async () => (await locator.allTextContents()).join("\n"));
+
+/** What each page shows once all of it has been read. */
+const PAGES = {
+  overview: [undefined, /Timeline.*under way/s],
+  rebooted: [NAMES.rebooted, /llama-405b.*post-interrupt.*Kubelet.*Succeeded/s],
+  failed: [NAMES.failed, /What to do/],
+  held: [NAMES.held, /DCOPS-48213/],
+  repair: [NAMES.inRepair, /Repairs.*Held.*fallen off the bus/s],
+  firmware: [NAMES.flashed, /96\.00\.BC\.00\.01/],
+};
+
+test.for([390, 1024, 1440])("every page can be read at %i px, in light and in dark", async (width) => {
+  const page = await open(url, { viewport: { width, height: 800 } });
+  const faults = [];
+  for (const [name, [node, content]] of Object.entries(PAGES)) {
+    await page.evaluate((hash) => location.assign(hash), node ? `#/node/${node}` : "#/");
+    const text = () => page.locator("main:visible").allInnerTexts();
+    await expect.poll(async () => (await text()).filter((each) => !each.includes("Reading…")).join()).toMatch(content);
+    for (const summary of await page.locator("details:not([open]) > summary:visible").elementHandles())
+      await summary.click();
+    for (const colorScheme of ["light", "dark"]) {
+      await page.emulateMedia({ colorScheme });
+      faults.push(...(await page.evaluate(legibilityFaults)).map((fault) => `${name}, ${colorScheme}: ${fault}`));
+      await keepPicture(page, `${name} ${width} ${colorScheme}`);
+    }
+  }
+  expect(faults).toEqual([]);
+});
+
+test("the overview opens with what needs a person, each line with its cause and its command", async () => {
+  const page = await open(url, { permissions: ["clipboard-read", "clipboard-write"] });
+
+  await expect.poll(() => page.locator("main h2").allInnerTexts()).toContainEqual(expect.stringContaining(ATTENTION));
+  expect(await page.locator("main h2").first().innerText()).toContain(ATTENTION);
+  await page.getByText(/^and \d+ more causes?$/).click();
+  for (const node of [NAMES.dead, NAMES.failed, NAMES.inRepair, NAMES.flashed])
+    await expect.poll(() => itemOf(page, node).locator(`a[href="#/node/${node}"]`).count()).toBeGreaterThan(0);
+
+  const release = `slipway release ${NAMES.held}`;
+  await itemOf(page, release).getByRole("button", { name: "Copy" }).click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(release);
+
+  const paused = itemOf(page, "hall2-frozen");
+  expect(await paused.count()).toBe(1);
+  expect(await paused.locator('a[href^="#/node/"]').allInnerTexts()).toEqual(NAMES.frozen);
+  await paused.getByRole("link", { name: "hall2-frozen" }).click();
+  await focused(page).toMatch(/^hall2-frozen.*Paused/);
+});
+
+test("a budget names who holds or wants each node and why, and shows the node's state and not the claim's", async () => {
+  const page = await open(url);
+  const cabling = budgetOf(page, "hall2-cabling");
+
+  await textOf(cabling).toMatch(new RegExp(`InfiniBand.*${TECHNICIAN}.*${NAMES.held}.*held.*Queue`));
+  await textOf(cabling).toMatch(new RegExp(`Queue.*Reseating GPU 5.*${TECHNICIAN}.*${NAMES.queuedHold}`));
+  await textOf(budgetOf(page, "hall2-driver")).toMatch(new RegExp(`${DRIVER}.*${NAMES.failed}.*failed`));
+  await part(page, "Budgets").not.toMatch(/\bReady\b/);
+  for (const [node, reason] of [
+    [NAMES.held, "InfiniBand"],
+    [NAMES.queuedHold, "Reseating GPU 5"],
+  ]) {
+    await page.locator(`[data-node="${node}"]`).focus();
+    await textOf(page.locator(".caption")).toContain(reason);
+    await textOf(page.locator(".caption")).toContain(TECHNICIAN);
+  }
+});
+
+test("nodes that wait for one cause are one line, and a budget that grants nothing does not look calm", async () => {
+  const page = await open(url);
+  const frozen = budgetOf(page, "hall2-frozen");
+
+  await expect
+    .poll(() =>
+      frozen
+        .getByRole("link")
+        .allInnerTexts()
+        .then((all) => all.toSorted()),
+    )
+    .toEqual(NAMES.frozen);
+  const text = await frozen.innerText();
+  expect([text.match(/mellanox-ofed/g).length, text.match(/is paused/g).length]).toEqual([1, 1]);
+  const looks = ["hall2-frozen", "hall2-cabling"].map((name) => budgetOf(page, name).locator("header .badge"));
+  expect(await Promise.all(looks.map((badge) => badge.getAttribute("class")))).toEqual([
+    "badge is-paused",
+    "badge is-blocked",
+  ]);
+});
+
+test("Enter in the search opens the only match, and otherwise goes to the first", async () => {
+  const page = await open(url);
+  await page.getByRole("searchbox").fill("frozen");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => page.evaluate(() => document.activeElement.dataset.node)).toBe(NAMES.frozen[0]);
+
+  await page.getByRole("searchbox").fill("frozen-slot3");
+  await page.keyboard.press("Enter");
+  await part(page, "Why").toContain("is paused");
+  expect(await page.title()).toContain(NAMES.frozen[2]);
+});
+
+test("a reload keeps the search and the filter", async () => {
+  const page = await open(url);
+  await page.getByRole("searchbox").fill("Cabling");
+  await page.getByRole("button", { name: "held" }).click();
+  await page.reload();
+
+  await cells(page).toEqual([`${NAMES.held}: held`]);
+  expect(await page.getByRole("searchbox").inputValue()).toBe("Cabling");
+});
+
+test("coming back from a node finds the link that led there, where it was", async () => {
+  const page = await open(url, { viewport: { width: 390, height: 700 } });
+  const link = budgetOf(page, "hall2-frozen").getByRole("link", { name: NAMES.frozen[3] });
+  const place = () =>
+    link.evaluate((each) => [each === document.activeElement, Math.round(each.getBoundingClientRect().top)]);
+  for (const leave of [() => page.goBack(), () => page.keyboard.press("Escape")]) {
+    await part(page, "Timeline").toContain("under way");
+    await link.evaluate((each) => each.scrollIntoView({ block: "center" }));
+    await link.focus();
+    const before = await place();
+    await page.keyboard.press("Enter");
+    await part(page, "Why").toContain("is paused");
+    expect(await page.evaluate(() => scrollY)).toBe(0);
+    await leave();
+    await expect.poll(place).toEqual(before);
+  }
+});
+
+test("the focus stays in the map when its node leaves the filter, and goes to the search with the last", async () => {
+  const [first, second, third] = NAMES.spare;
+  const page = await open(url);
+  await page.getByRole("searchbox").fill("spare");
+  await page.getByRole("button", { name: "ready" }).click();
+  await page.locator(`[data-node="${second}"]`).focus();
+
+  await cordon(second, true);
+  await focused(page).toContain(third);
+  await cordon(third, true);
+  await focused(page).toContain(first);
+  await cordon(first, true);
+  await expect.poll(() => page.evaluate(() => document.activeElement.type)).toBe("search");
+  for (const name of NAMES.spare) await cordon(name, false);
+});
+
+test("a viewer who may read only Nodes is told what is unknown, and is given no advice", async () => {
+  const viewer = await serve(await userWho(cluster, "node-reader", { apiGroups: [""], resources: ["nodes"] }));
+  onTestFinished(() => viewer.command.kill());
+  const page = await open(`${viewer.url}#/node/${NAMES.held}`, { viewport: { width: 390, height: 800 } });
+
+  await part(page, "Packages").toMatch(/You may not .*skyhooks.*unknown/);
+  await part(page, "Recent events").toMatch(/You may not .*events.*unknown/);
+  await part(page, "Network").not.toMatch(/Reading|forbidden/);
+  await part(page, "Why").not.toMatch(/uncordon|not by a claim/);
+  expect(await page.evaluate(legibilityFaults)).toEqual([]);
+  await keepPicture(page, "node-reader");
+  await page.keyboard.press("Escape");
+  await part(page, ATTENTION).not.toMatch(/uncordon|Nothing needs/);
+});
+
+test("a tab that was hidden when the command stopped gives the time of its last data", async () => {
+  const own = await serve(cluster);
+  onTestFinished(() => own.command.kill());
+  const lastDataAt = "2030-01-01T09:00:00.000Z";
+  const page = await open(own.url, {}, ({ clock }) => clock.setFixedTime(lastDataAt));
+  const setHidden = (value) =>
+    page.evaluate((hidden) => {
+      Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, value);
+  await part(page, "Rollouts").toContain(DRIVER);
+
+  await setHidden(true);
+  await page.clock.setFixedTime("2030-01-01T17:00:00.000Z");
+  await own.command.kill();
+  await setHidden(false);
+  await alert(page).toContain("slipway dashboard");
+  expect(await page.getByRole("alert").locator("time").getAttribute("title")).toBe(lastDataAt);
+});
+
+test("a node's page that was opened without the cluster is whole once the cluster is back", async () => {
+  // Without its long timers, the page reads nothing again merely because time has passed.
+  const withoutLongTimers = () => {
+    for (const name of ["setTimeout", "setInterval"]) {
+      const real = globalThis[name];
+      globalThis[name] = (callback, delayMs) => (delayMs > 1000 ? 0 : real(callback, delayMs));
+    }
+  };
+  const page = await open(url, {}, (fresh) => fresh.addInitScript(withoutLongTimers));
+  const text = () => expect.poll(() => page.locator("main:visible").innerText());
+  await part(page, "Rollouts").toContain(DRIVER);
+
+  await cluster.stopApiServer();
+  try {
+    await alert(page).toContain("The connection to the cluster");
+    await page.evaluate((hash) => location.assign(hash), `#/node/${NAMES.rebooted}`);
+    await text().toMatch(/Hardware\s+This will be read when the connection is back/);
+    expect(await page.evaluate(legibilityFaults)).toEqual([]);
+  } finally {
+    await cluster.startApiServer();
+  }
+  await alert(page).toBe("");
+  await text().toMatch(PAGES.rebooted[1]);
+});
+
+test("the page and status --watch say so when etcd stops and the API server stays up", async () => {
+  const watch = start(slipwayCommand("status --watch"), { env: { KUBECONFIG: cluster.kubeconfig } });
+  const page = await open(url);
+  await expect.poll(() => watch.seen.stdout).toContain(DRIVER);
+  await part(page, "Rollouts").toContain(DRIVER);
+
+  await cluster.stopEtcd();
+  try {
+    await alert(page).toContain("The connection to the cluster");
+    await expect.poll(() => watch.seen.stderr).toContain("the connection is lost");
+    await keepPicture(page, "no etcd");
+  } finally {
+    await cluster.startEtcd();
+  }
+  await alert(page).toBe("");
+});
+
+test("the overview says first that no operator is leading", async () => {
+  const page = await open(url);
+  await operator.stop();
+
+  await textOf(itemOf(page, "").first()).toMatch(/no operator is leading/i);
+});
