@@ -41,18 +41,16 @@ function Item({ item, hasCard }: { item: AttentionCard; hasCard: boolean }) {
   const href = explainedOn ? nodeHref(explainedOn) : hasCard ? `#${cardId(subject)}` : undefined;
   const others = nodes.first.filter((name) => name !== node);
   const title = node ?? `${subject.kind} ${subject.name}`;
+  // Most messages name their subject, and then that is the link.
+  const at = message.indexOf(title);
+  const [before, after] = at < 0 ? ["", `: ${message}`] : [message.slice(0, at), message.slice(at + title.length)];
   return (
     <li>
       <div>
         <p>
-          {href ? (
-            <a class="cause" href={href}>
-              {title}
-            </a>
-          ) : (
-            <b>{title}</b>
-          )}{" "}
-          {message}{" "}
+          {before}
+          <b>{href ? <a href={href}>{title}</a> : title}</b>
+          {after}{" "}
           {since && (
             <small>
               since <Time at={since} />
@@ -70,7 +68,7 @@ function Item({ item, hasCard }: { item: AttentionCard; hasCard: boolean }) {
         )}
       </div>
       <div>
-        <p class="quiet">{advice}</p>
+        <p class="quiet">{command ? `${advice}:` : advice}</p>
         {command && <Command text={command} />}
       </div>
     </li>

@@ -33,6 +33,9 @@ function App() {
             <ConnectionNotice overview={overview} stream={stream} />
           </div>
         </div>
+        {overview?.trippedBreakers.map(({ policy, message }) => (
+          <p key={policy} class="notice is-failed" role="note">{`A breaker has tripped. ${message}`}</p>
+        ))}
         {forbidden.length > 0 && (
           <p class="notice is-blocked" role="note">
             {`You may not list and watch ${forbidden.join(", ")}, so this may be incomplete.`}
@@ -45,7 +48,7 @@ function App() {
             <Attention overview={overview} />
             <FleetMap fleet={fleet} address={address} onChoice={choose} />
             <div class="side">
-              <Rollouts overview={overview} />
+              <Rollouts overview={overview} cells={fleet.cells} />
               <Budgets overview={overview} cells={fleet.cells} />
             </div>
             <Timeline cause={overview.rollouts.map(({ state }) => state).join()} isShown={node === ""} />

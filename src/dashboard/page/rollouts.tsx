@@ -1,6 +1,9 @@
 import type { RolloutProgress } from "../../insight/rollouts.ts";
 import type { Overview } from "../messages.ts";
-import { Badge, cardId, None } from "./parts.tsx";
+import type { FleetMapState } from "./fleet.ts";
+import { Badge, cardId, NodeLink, None } from "./parts.tsx";
+
+type Cells = FleetMapState["cells"];
 
 const PARTS = ["done", "working", "failed", "waiting"] as const;
 const SUBJECTS: Partial<Record<RolloutProgress["kind"], string>> = {
@@ -8,21 +11,27 @@ const SUBJECTS: Partial<Record<RolloutProgress["kind"], string>> = {
   FirmwarePolicy: "firmware",
 };
 
-export function Rollouts({ overview: { rollouts, forbidden } }: { overview: Overview }) {
+export function Rollouts({ overview: { rollouts, forbidden }, cells }: { overview: Overview; cells: Cells }) {
   return (
     <section class="panel" aria-labelledby="rollouts">
-      <h2 id="rollouts">Rollouts</h2>
+      <h2 id="rollouts" tabIndex={-1}>
+        Rollouts
+      </h2>
       {rollouts.length === 0 && (
         <None isPartial={forbidden.length > 0}>There is no NodeWright, Skyhook, network policy or FirmwarePolicy.</None>
       )}
       {rollouts.map((rollout) => (
-        <Rollout key={rollout.uid} rollout={rollout} />
+        <Rollout key={rollout.uid} rollout={rollout} cells={cells} />
       ))}
     </section>
   );
 }
 
-function Rollout({ rollout }: { rollout: RolloutProgress }) {
+/** The text, with each name of a node as a link. */
+const withLinks = (text: string, cells: Cells) =>
+  text.split(/(\w(?:[\w.-]*\w)?)/).map((word, at) => (cells.has(word) ? <NodeLink key={at} name={word} /> : word));
+
+function Rollout({ rollout, cells }: { rollout: RolloutProgress; cells: Cells }) {
   const { name, kind, state, message, total, done } = rollout;
   const rest = PARTS.slice(1).flatMap((part) => (rollout[part] > 0 ? `${rollout[part]} ${part}` : []));
   return (
@@ -46,10 +55,10 @@ function Rollout({ rollout }: { rollout: RolloutProgress }) {
         ))}
       </div>
       <p>{[`${done} of ${total} done`, ...rest].join(", ")}</p>
-      {message && <p class="quiet">{message}</p>}
+      {message && <p class="quiet">{withLinks(message, cells)}</p>}
       {rollout.drift?.messages.map((each) => (
         <p key={each} class="quiet">
-          {each}
+          {withLinks(each, cells)}
         </p>
       ))}
     </article>

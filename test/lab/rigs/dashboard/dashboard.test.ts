@@ -14,7 +14,7 @@ import { PDBS } from "../../../support/ledger.ts";
 import { startOperator } from "../../../support/operator.ts";
 import { pkg, REBOOT } from "../../../support/rollouts.ts";
 import { createWorkload } from "../../../support/workloads.ts";
-import { alert, cells, focused, part, serve, useBrowser } from "./pages.ts";
+import { alert, cells, focused, part, serve, useBrowser } from "./pages.fixtures.ts";
 
 const MARKUP = `<img src=x onerror="document.title='run'"><b>&amp;`;
 const RACK = "example.com/rack";

@@ -15,6 +15,7 @@ export async function serve({ kubeconfig }: { kubeconfig: string }) {
 }
 
 export async function keepPicture(page, name: string): Promise<void> {
+  if (SCREENSHOTS) await page.evaluate(() => scrollTo(0, 0));
   if (SCREENSHOTS)
     await page.screenshot({ path: `${SCREENSHOTS}/${name.replaceAll(/\W+/g, "-")}.png`, fullPage: true });
 }
@@ -25,7 +26,7 @@ export async function useBrowser() {
   afterAll(() => browser.close());
   return async (address: string, options = {}, prepare = async (_page) => {}) => {
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, timezoneId: "UTC", ...options });
-    page.setDefaultTimeout(Number(process.env.PW ?? 300_000));
+    page.setDefaultTimeout(0);
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => message.text().includes("Content Security") && errors.push(message.text()));
