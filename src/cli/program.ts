@@ -4,6 +4,7 @@ import { describeError } from "../kube/errors.ts";
 import { commandsUnder, normalizeArguments } from "./arguments.ts";
 import { programName } from "./called-as.ts";
 import { addGlobalFlags, refuseUnsupportedFlags } from "./globals.ts";
+import { HELP } from "./help.ts";
 import { printFailure, safeText, tolerateClosedOutput } from "./terminal.ts";
 
 /** Parses the command line and runs one command. A command fails by throwing, or by setting `process.exitCode`. */
@@ -17,8 +18,9 @@ export async function runProgram(commands: readonly Command[]): Promise<void> {
   for (const command of commands) program.addCommand(command);
   program.hook("preAction", (_, command) => refuseUnsupportedFlags(command));
   for (const command of commandsUnder(program)) {
-    command.configureOutput({ outputError: (text, write) => write(safeText(text)) });
-    if (command !== program) command.addHelpText("after", `\nFor the global flags, see "${program.name()} --help".`);
+    command.configureHelp(HELP).configureOutput({ outputError: (text, write) => write(safeText(text)) });
+    const more = command === program ? `For a command's flags, see "${program.name()} COMMAND --help".` : `For the global flags, see "${program.name()} --help".`;
+    command.addHelpText("after", `\n${more}`);
   }
 
   try {

@@ -1,9 +1,14 @@
 // What needs a person, by cause. `status` and the dashboard's overview both open with this list.
 import { compareText } from "../kube/api/order.ts";
-import { nodeSummary } from "./node-summary.ts";
+import type { StoredClaim } from "../maintenance/api/claim.ts";
+import { OVERDUE_REASONS } from "../maintenance/api/overdue.ts";
+import { aboutNoLeader, NO_LEADER } from "./leader.ts";
+import { trackersOf } from "./planner-state.ts";
 import type { ClusterView } from "./view/view.ts";
-import type { ObjectRef } from "./why/wait-chain.ts";
-import { why } from "./why/why.ts";
+import { aboutClosedBudget } from "./why/ledger.ts";
+import { aboutHalt } from "./why/packages.ts";
+import type { ObjectRef, WaitChain, WaitStep, WhyQuery } from "./why/wait-chain.ts";
+import { chainsOn, queryOf } from "./why/why.ts";
 
 /** One cause that does not pass by itself: the root at which `why` ends for each of `nodes`. */
 export type AttentionItem = {
@@ -25,19 +30,69 @@ export type AttentionItem = {
   readonly nodes: readonly string[];
 };
 
-/** The most pressing first. */
+/** What many nodes wait for comes first, and a pause or a hold that a person chose comes after the faults. */
 export function attention(view: ClusterView, nowMs: number): AttentionItem[] {
-  const items = new Map<string, AttentionItem & { nodes: string[] }>();
-  for (const each of view.nodes.list().sort((a, b) => compareText(a.name, b.name))) {
-    const chain = nodeSummary(view, each, nowMs).state === "ready" ? undefined : why(view, each.name, nowMs);
-    const root = chain?.needsPerson ? chain.steps.at(-1) : undefined;
-    if (!chain || !root) continue;
-    const { reason, subject, node, message, since } = root;
-    const key = `${reason} ${subject.kind}/${subject.name} ${node ?? ""}`;
-    const [, advice = chain.todo, command] = /^(.*): ((?:kubectl|slipway) .*)$/.exec(chain.todo) ?? [];
-    const item = items.get(key) ?? { key, reason, subject, node, message, since, advice, command, nodes: [] };
-    item.nodes[each.name === node ? "unshift" : "push"](each.name);
-    items.set(key, item);
-  }
-  return [...items.values()];
+  const causes = new Map<string, { chain: WaitChain; root: WaitStep; nodes: Set<string> }>();
+  const note = (chain: WaitChain | undefined, node?: string) => {
+    const root = chain?.needsPerson ? causeIn(chain) : undefined;
+    if (!chain || !root) return;
+    const key = keyOfCause(root);
+    const cause = causes.get(key) ?? { chain, root, nodes: new Set() };
+    if (node !== undefined) cause.nodes.add(node);
+    causes.set(key, cause);
+  };
+
+  note(aboutNoLeader(view, nowMs));
+  const query = queryOf(view, nowMs);
+  const names = new Set([...view.nodes.list().map(({ name }) => name), ...view.claims.list().map(nodeNameOf)]);
+  for (const name of [...names].sort(compareText)) for (const chain of chainsOn(query, name)) note(chain, name);
+  for (const chain of withoutNodes(query)) note(chain);
+
+  const items = Array.from(causes, ([key, { chain, root, nodes }]): AttentionItem => {
+    const { reason, subject, node, since } = root;
+    const message = node && !root.message.includes(node) ? `${node}: ${root.message}` : root.message;
+    const ordered = [...nodes].sort((a, b) => Number(b === node) - Number(a === node));
+    return { key, reason, subject, node, message, since, ...splitAdvice(chain.todo), nodes: ordered };
+  });
+  return items.sort((a, b) => rankOf(a) - rankOf(b) || b.nodes.length - a.nodes.length || compareText(a.key, b.key));
+}
+
+const nodeNameOf = ({ spec }: StoredClaim) => spec.nodeName;
+
+const OVERDUE: readonly string[] = Object.values(OVERDUE_REASONS);
+
+/** The root of an overdue wait is routine, such as a reboot, so it is told after the step that makes it a trouble. */
+function causeIn({ steps }: WaitChain): WaitStep | undefined {
+  const [root, late] = [steps.at(-1), steps.findLast(({ reason }) => OVERDUE.includes(reason))];
+  return late && late !== root && late.node === root?.node ? { ...late, message: `${late.message}. ${root?.message}` } : root;
+}
+
+/** One object that does the same on many nodes is one cause, as is a PodDisruptionBudget that blocks many drains. */
+function keyOfCause({ reason, subject, node, message }: WaitStep): string {
+  const isWhole = !node || subject.name === node || ["PodDisruptionBudget", "MaintenanceClaim"].includes(subject.kind);
+  return `${reason} ${subject.kind}/${subject.name}${isWhole ? "" : ` ${message.replaceAll(node, "")}`}`;
+}
+
+const CHOSEN = ["Held", "Paused", "Disabled", "NodeIgnored", "Cordoned"];
+
+function rankOf({ reason, nodes }: AttentionItem): number {
+  if (reason === NO_LEADER) return 0;
+  return CHOSEN.includes(reason) && nodes.length <= 1 ? 2 : 1;
+}
+
+/** What needs a person although no node may be waiting for it yet. */
+function withoutNodes({ view, allocator }: WhyQuery): (WaitChain | undefined)[] {
+  const halted = trackersOf(view).filter(({ rollout }) => rollout.halt === "invalid" || rollout.deletionHold);
+  const closed = allocator.usages.filter(({ budget }) => !budget.lingersUntilMs && (budget.problem ?? budget.spec.paused));
+  return [
+    ...halted.map(({ rollout }) => aboutHalt(rollout)),
+    ...closed.flatMap((usage) => usage.generalRefusal() ?? []).map(aboutClosedBudget),
+  ];
+}
+
+/** Advice that ends with one command gives it apart. Any other is left whole, with its commands in it. */
+function splitAdvice(todo: string): Pick<AttentionItem, "advice" | "command"> {
+  const [, advice, command] = /^(.*): ((?:kubectl|slipway) .*)$/s.exec(todo) ?? [];
+  const isPlain = advice !== undefined && !/[.,] /.test(command ?? "");
+  return isPlain ? { advice, command } : { advice: todo, command: undefined };
 }

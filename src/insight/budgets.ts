@@ -3,7 +3,7 @@ import { timestamp } from "../kube/api/objects.ts";
 import { compareText } from "../kube/api/order.ts";
 import { didYouMean } from "../kube/api/suggest.ts";
 import { readyCondition, type StoredClaim } from "../maintenance/api/claim.ts";
-import { outNodesOf, selects } from "../maintenance/plan/index.ts";
+import { outNodesOf, purposeOf, selects } from "../maintenance/plan/index.ts";
 import { currentGrants, queueOf } from "./planner-state.ts";
 import type { ClusterView } from "./view/view.ts";
 import { someOf } from "./name-list.ts";
@@ -51,7 +51,7 @@ export type BudgetSummary = {
   readonly holders: readonly Holder[];
   /** `maxBroken` as a count, and the nodes within it. Absent without `maxBroken`. */
   readonly broken: { readonly limit: number; readonly nodes: readonly Holder[] } | undefined;
-  /** The claims on its nodes that wait for a grant, in the order of their grants. */
+  /** The claims on its nodes that wait for a grant, in the order of their grants, but for those that another budget refuses. */
   readonly queue: readonly ClaimLine[];
   /** Absent without windows. `changesAt` is when the open one closes, or the next opens. */
   readonly window: { readonly open: boolean; readonly changesAt: string | undefined } | undefined;
@@ -96,6 +96,10 @@ export function budgets(view: ClusterView, nowMs: number): BudgetSummary[] {
           .filter((claim) => claim.status?.grant)
           .map(claimLine),
       }));
+  const refusingBudget = ({ spec }: StoredClaim) => {
+    const counted = allocator.countedNode(spec.nodeName);
+    return counted && allocator.refusal(counted, purposeOf(spec))?.budget;
+  };
   return allocator.usages.map((usage, index) => {
     const { name, spec } = usage.budget;
     const { counting, inAllowance } = outNodesOf(allocator, index);
@@ -109,7 +113,9 @@ export function budgets(view: ClusterView, nowMs: number): BudgetSummary[] {
       message: refusal?.message ?? "A further node could be granted",
       holders: holdersOf(counting),
       broken: spec.maxBroken === undefined ? undefined : { limit: usage.brokenLimit, nodes: holdersOf(inAllowance) },
-      queue: queueOf(view, allocator, name).map(claimLine),
+      queue: queueOf(view, allocator, name)
+        .filter((claim) => (refusingBudget(claim) ?? name) === name)
+        .map(claimLine),
       window: spec.windows?.length
         ? { open: usage.window.open, changesAt: timeOf(usage.window.changesAtMs) }
         : undefined,

@@ -1,6 +1,7 @@
 import type { NodeView } from "../kube/api/node-view.ts";
 import { readyCondition, type StoredClaim } from "../maintenance/api/claim.ts";
-import { TEST_REASONS } from "../maintenance/api/node-test.ts";
+import { claimProgress, describeHolder } from "../maintenance/api/claim-progress.ts";
+import { isHold } from "../maintenance/api/holder.ts";
 import { overdueOn } from "../maintenance/api/overdue.ts";
 import { sicknessOf, type WaitReason, whyUnavailable } from "../maintenance/plan/index.ts";
 import {
@@ -9,10 +10,12 @@ import {
   type NetworkRolloutMember,
   type PolicyView,
 } from "../network/plan/index.ts";
-import { holdsBatchOpen, type RolloutNode, type RolloutTracker } from "../packages/plan/index.ts";
+import { SKYHOOK_LABEL } from "../packages/api/keys.ts";
+import { type RolloutNode, type RolloutTracker, type SkyhookRollout, waitOf } from "../packages/plan/index.ts";
 import { underFirmwarePolicies } from "./firmware/rollouts.ts";
 import { faultName, type NodeRepair, type RepairState } from "../repair/plan/index.ts";
-import { isNew, memberOf, networkPoliciesOf, trackersOf } from "./planner-state.ts";
+import { aboutNoLeader } from "./leader.ts";
+import { isNew, memberOf, networkPoliciesOf, rolloutIndexOf, trackersOf } from "./planner-state.ts";
 import { repairsOf } from "./repairs.ts";
 import type { HostView } from "./view/kinds.ts";
 import type { ClusterView } from "./view/view.ts";
@@ -21,8 +24,8 @@ import type { ClusterView } from "./view/view.ts";
  * The most telling first: a node has the first that applies.
  *
  * - `failed`: its work fails, or has failed.
- * - `blocked`: its drain, a health gate, a taint, a label or a domain too large for its budget stops the work, or
- *   the work is overdue.
+ * - `blocked`: its drain, a health gate, a taint, a label or a domain too large for its budget stops the work; or
+ *   it is NotReady in its turn, the work is overdue, or no operator leads.
  * - `draining`, `working`, `verifying`: it is being emptied, changed, or checked afterwards.
  * - `down`: NotReady, with no work to explain it.
  * - `sick`: Ready, but it fails a health gate of its budgets or has a RepairPolicy's fault, with no work to explain it.
@@ -56,26 +59,15 @@ export type NodeSummary = {
 export const urgencyRank = ({ state, overdue }: NodeSummary): number =>
   NODE_SUMMARY_STATES.indexOf(state) - (overdue ? 0.5 : 0);
 
-/** Reasons of a claim that pass by themselves. */
-const ROUTINE = [
-  "Terminating",
-  "ConfirmingDrain",
-  "SlurmNotDrained",
-  "EvictionNotice",
-  "WaitingForDomain",
-  "Soaking",
-  TEST_REASONS.running,
-  TEST_REASONS.stopping,
-  "AwaitingReboot",
-  "AwaitingRejoin",
-  "Cancelled",
-];
+const AT_WORK: readonly NodeSummaryState[] = ["draining", "working", "verifying"];
 
 /** One state for a node. It costs the same in any fleet. Without the time, no node passes for one that has just joined. */
 export function nodeSummary(view: ClusterView, node: NodeView, nowMs = Infinity): NodeSummary {
   const claims = view.claims.by("node", node.name);
   const sickness = sicknessOf({ node, claims, budgets: view.budgets.list(), isNew: isNew(view, node), nowMs });
-  const unavailability = whyUnavailable(node);
+  const trackers = trackersOf(view);
+  const isUnexplained = node.unschedulable && view.gaps.get("claims")?.cause === "forbidden";
+  const unavailability = whyUnavailable(node)?.concat(isUnexplained ? "; who holds it is unknown" : "");
   const late = overdueOn(node, claims);
   const repair = nowMs < Infinity ? repairsOf(view, nowMs).nodes.get(node.name) : undefined;
   const found: NodeSummary[] = [
@@ -83,9 +75,11 @@ export function nodeSummary(view: ClusterView, node: NodeView, nowMs = Infinity)
     ...(late
       ? [{ state: "blocked", detail: `overdue, and needs a person. ${late.message}`, overdue: true } as const]
       : []),
-    ...trackersOf(view).flatMap((tracker) => underSkyhook(tracker, tracker.nodeIndex.get(node.name)) ?? []),
+    // Of equal states the first is told, and who holds a node or asks for it says more than a rollout's wait.
+    ...claims.filter(isHold).map(underClaim),
+    ...trackers.flatMap((tracker) => underSkyhook(tracker, tracker.nodeIndex.get(node.name)) ?? []),
     ...view.hosts.by("node", node.name).flatMap((host) => underFirmwarePolicies(view, host)),
-    ...claims.map(underClaim),
+    ...claims.filter((claim) => !isToldByRollout(view, claim)).map(underClaim),
     ...networkPoliciesOf(view).flatMap((policy) => underPolicy(policy, memberOf(view, policy, node)) ?? []),
     ...view.hosts.by("node", node.name).flatMap((host) => underHost(host) ?? []),
     ...(sickness && node.ready ? [{ state: "sick", detail: sickness.message, sickness } as const] : []),
@@ -93,9 +87,12 @@ export function nodeSummary(view: ClusterView, node: NodeView, nowMs = Infinity)
       ? { state: node.ready ? "held" : "down", detail: unavailability, ...(sickness && { sickness }) }
       : { state: "ready", detail: "in service" },
   ];
-  return found.reduce((best, each) =>
+  const summary = found.reduce((best, each) =>
     NODE_SUMMARY_STATES.indexOf(each.state) < NODE_SUMMARY_STATES.indexOf(best.state) ? each : best,
   );
+  return AT_WORK.includes(summary.state) && aboutNoLeader(view, nowMs)
+    ? { state: "blocked", detail: `no operator is leading; last seen ${summary.state}, ${summary.detail}` }
+    : summary;
 }
 
 const REPAIR_STATES: Partial<Record<RepairState, NodeSummaryState>> = {
@@ -115,47 +112,48 @@ function underRepair({ state, fault, message }: NodeRepair, { ready }: NodeView)
   return [{ state: ready ? "sick" : "down", detail: found, sickness: { reason: "RepairRule", message: found } }];
 }
 
+/** A rollout speaks for its own claims, on the nodes that it selects. */
+function isToldByRollout(view: ClusterView, { metadata, spec }: StoredClaim): boolean {
+  const tracker = rolloutIndexOf(view).tracker(metadata.labels?.[SKYHOOK_LABEL] ?? "");
+  const { phase = "unselected", remarks } = tracker?.nodeIndex.get(spec.nodeName) ?? {};
+  return phase !== "unselected" && phase !== "complete" && !remarks?.lost;
+}
+
 function underClaim(claim: StoredClaim): NodeSummary {
-  const { reason = "", message = "No operator has answered yet" } = readyCondition(claim) ?? {};
-  const unlessStuck = (state: NodeSummaryState) => ({
-    state: ROUTINE.includes(reason) ? state : "blocked",
-    detail: message,
-  });
-  switch (claim.status?.phase) {
-    case "Failed":
-      return { state: "failed", detail: `${claim.spec.reason}: ${message}` };
-    case "Draining":
-      return unlessStuck("draining");
-    case "Verifying":
-      return unlessStuck("verifying");
-    case "Ready":
-      return { state: claim.spec.impact === "Cordon" ? "held" : "working", detail: claim.spec.reason };
-    case "Granted":
-      return { state: reason === "Preparing" ? "draining" : "waiting", detail: message };
-    default:
-      return { state: reason === "DomainTooLarge" ? "blocked" : "waiting", detail: message };
-  }
+  const [state, who] = [claimProgress(claim), describeHolder(claim)];
+  const { message = "No operator has answered yet" } = readyCondition(claim) ?? {};
+  if (state === "held") return { state, detail: `held by ${who}` };
+  if (state === "working") return { state, detail: `in the hands of ${who}` };
+  return { state, detail: `${state === "waiting" ? "asked for by" : "for"} ${who}: ${message}` };
 }
 
 function underSkyhook({ rollout }: RolloutTracker, rolloutNode: RolloutNode | undefined): NodeSummary | undefined {
-  if (rolloutNode?.phase !== "unfinished") return undefined;
-  const { remarks, isIgnored } = rolloutNode;
-  const about = (state: NodeSummaryState, detail: string) => ({ state, detail: `${rollout.name}: ${detail}` });
-  if (remarks.failing && rolloutNode.isErroring) return about("failed", remarks.failing);
-  if (remarks.drainTimedOut) return about("failed", remarks.drainTimedOut);
-  if (remarks.failing && !rollout.halt) return about("working", `trying again: ${remarks.failing}`);
-  const running = Object.values(rolloutNode.state).find(({ state }) => state === "in_progress");
-  if (running && holdsBatchOpen(rolloutNode)) return about("working", `${running.name} ${running.stage}`);
-  const obstacle = remarks.malformed ?? remarks.stranded ?? (isIgnored ? "ignored" : undefined);
-  if (obstacle) return about("blocked", obstacle);
-  if (remarks.untolerated) return about("blocked", `does not tolerate ${remarks.untolerated}`);
-  return about(
-    "waiting",
-    (rollout.deletionHold ? "its deletion is held" : rollout.halt) ??
-      remarks.waiting ??
-      remarks.behind ??
-      "waits for its batch",
-  );
+  if (!rolloutNode || rolloutNode.phase === "unselected" || rolloutNode.progress === "done") return undefined;
+  return { state: rolloutNode.progress, detail: `${rollout.name}: ${detailOf(rollout, rolloutNode)}` };
+}
+
+function detailOf(rollout: SkyhookRollout, rolloutNode: RolloutNode): string {
+  const { progress, remarks, state, isIgnored } = rolloutNode;
+  const running = Object.values(state).find((entry) => entry.state === "in_progress");
+  const stage = running && `${running.name} ${running.stage}`;
+  const halt = rollout.deletionHold ? "its deletion is held" : rollout.halt;
+  const waits = waitOf(rolloutNode);
+  switch (progress) {
+    case "failed":
+      return remarks.failing ?? remarks.drainTimedOut ?? remarks.lost ?? "has failed";
+    case "blocked": {
+      const taint = remarks.untolerated && `does not tolerate ${remarks.untolerated}`;
+      const obstacle = remarks.overdue ?? remarks.malformed ?? remarks.standstill ?? (isIgnored ? "ignored" : taint);
+      return obstacle ?? remarks.stranded ?? waits ?? "stays out";
+    }
+    case "working":
+      return remarks.failing ? `trying again: ${remarks.failing}` : (stage ?? waits ?? "between stages");
+    case "held":
+      return remarks.standstill ?? `${halt}, and keeps the node out`;
+    default:
+      if (progress === "waiting" && halt) return halt;
+      return waits ? `${waits}${stage ? `; meanwhile ${stage}` : ""}` : (remarks.behind ?? "waits for its batch");
+  }
 }
 
 const NETWORK_STATES: Record<EnactmentPhase, NodeSummaryState | undefined> = {

@@ -1,5 +1,4 @@
 import { findCondition } from "../kube/api/conditions.ts";
-import { formatFault } from "../kube/api/faults.ts";
 import { compareText } from "../kube/api/order.ts";
 import { readyCondition } from "../maintenance/api/claim.ts";
 import { overdueCondition } from "../maintenance/api/overdue.ts";
@@ -14,24 +13,17 @@ import {
 } from "../network/plan/index.ts";
 import type { RolloutGroup } from "../packages/api/groups.ts";
 import type { SkyhookStatus } from "../packages/api/skyhook-status.ts";
-import {
-  type ArtifactObstacle,
-  describeLost,
-  describeOverdue,
-  isAllComplete,
-  NODE_STALLS,
-  planCompartments,
-  type RolloutTracker,
-} from "../packages/plan/index.ts";
+import { planCompartments, type RolloutTracker, skyhookProgress } from "../packages/plan/index.ts";
 import { firmwareProgressOf, firmwareRollouts, hostToAskAbout } from "./firmware/rollouts.ts";
+import { aboutNoLeader, NO_LEADER } from "./leader.ts";
 import { NODE_SUMMARY_STATES, nodeSummary, urgencyRank } from "./node-summary.ts";
 import { networkRollouts, trackersOf } from "./planner-state.ts";
-import type { ClusterView } from "./view/view.ts";
+import { type ClusterView, forbiddenIn } from "./view/view.ts";
 
 /**
  * - `pending`: the operator has not answered the latest edit.
  * - `waiting`: nothing runs, and that will change by itself.
- * - `blocked`: nothing runs on some nodes until a person acts.
+ * - `blocked`: some nodes do not go on until a person acts, and nothing runs on the others or one is overdue.
  * - `failing`: nodes have failed, or fail and are retried without a limit.
  * - `stopped`: it is invalid, or has given up.
  */
@@ -48,6 +40,10 @@ export type RolloutProgress = RolloutCounts & {
   readonly name: string;
   readonly uid: string;
   readonly state: RolloutState;
+  /** Only where it is `blocked` by something that a deadline watches, or by the lack of an operator. */
+  readonly reason?: "NodesStandStill" | typeof NO_LEADER | undefined;
+  /** Those of `waiting` that are blocked or held. Only a package rollout counts them. */
+  readonly blocked?: number;
   /** What it waits for or fails at, if anything. */
   readonly message: string;
   /** Only for a rollout with drift checks: the nodes that fail them or cannot run them, and the conditions that say so. */
@@ -56,16 +52,24 @@ export type RolloutProgress = RolloutCounts & {
 
 type StateAndMessage = [state: RolloutState, message?: string | undefined];
 
-/** The message of one of the Skyhook's conditions. */
-type ConditionMessage = (type: string) => string | undefined;
-
-/** Counted from the nodes against the present spec, so an edit shows at once, whatever the stored status says. */
-export function rollouts(view: ClusterView): RolloutProgress[] {
-  return [
-    ...trackersOf(view).map((tracker) => skyhookProgress(view, tracker)),
+/**
+ * Counted from the nodes against the present spec, so an edit shows at once, whatever the stored status says. Without
+ * the time, it is not asked whether an operator leads.
+ */
+export function rollouts(view: ClusterView, nowMs = Infinity): RolloutProgress[] {
+  const all = [
+    ...trackersOf(view).map((tracker) => packageProgress(view, tracker)),
     ...networkRollouts(view).map((rollout) => networkProgress(view, rollout)),
     ...firmwareRollouts(view).map((rollout) => firmwareProgressOf(view, rollout)),
   ];
+  return aboutNoLeader(view, nowMs) ? all.map(withoutLeader) : all;
+}
+
+function withoutLeader(rollout: RolloutProgress): RolloutProgress {
+  const { state, working, waiting, blocked = 0 } = rollout;
+  const stopped = { ...rollout, working: 0, waiting: waiting + working, blocked: blocked + working };
+  const isUnderWay = ["pending", "progressing", "waiting", "blocked"].includes(state);
+  return isUnderWay ? { ...stopped, state: "blocked", reason: NO_LEADER, message: "No operator is leading" } : stopped;
 }
 
 /** The node of an unfinished rollout that `why` has most to say about. */
@@ -86,18 +90,24 @@ export function nodeToAskAbout(view: ClusterView, { uid, kind }: RolloutProgress
   return ranked.sort((a, b) => a.rank - b.rank || compareText(a.name, b.name))[0]?.name;
 }
 
-function skyhookProgress(view: ClusterView, tracker: RolloutTracker): RolloutProgress {
-  const { name, uid, group } = tracker.rollout;
-  const { nodes } = tracker.nodeIndex;
-  const status = view.packages.rollouts.get(name)?.status;
-  const [done = 0, total = 0] = view.gaps.has("nodes")
-    ? (status?.completeNodes?.split("/").map(Number) ?? [])
-    : [nodes.complete.size, nodes.selected.size];
-  const failed = nodes.erroring.size;
-  const working = view.gaps.has("nodes") ? (status?.nodesInProgress ?? 0) : nodes.working.size - nodes.queued.size;
-  const counts = { total, done, working, failed, waiting: Math.max(0, total - done - working - failed) };
-  const [state, message = ""] = skyhookState(view, tracker, counts);
-  return { kind: group.kind, name, uid, state, message, ...counts, drift: driftOf(tracker, status) };
+function packageProgress(view: ClusterView, tracker: RolloutTracker): RolloutProgress {
+  const { rollout, nodeIndex } = tracker;
+  const { name, uid, group, generation } = rollout;
+  const status = view.packages.rollouts.get(name)?.status ?? {};
+  const compartmentPlans = planCompartments(rollout, nodeIndex, status);
+  const counted = skyhookProgress({ rollout, nodeIndex, compartmentPlans, conditions: status.conditions });
+  // Who may not read all that it is counted from is told what the operator has counted.
+  const policies = rollout.policyMissing ? (["skyhookPolicies", "nodewrightPolicies"] as const) : [];
+  const isBlind = forbiddenIn(view, ["nodes", "claims", ...policies]).length > 0;
+  const progress = (isBlind && status.progress) || counted;
+  const isSeen = status.observedGeneration === generation && (!isBlind || status.progress !== undefined);
+  const needsNoAnswer = counted.state === "deleting" || rollout.faults.length > 0;
+  const { state, message, reason }: Pick<RolloutProgress, "state" | "message" | "reason"> = needsNoAnswer
+    ? counted
+    : isSeen
+      ? progress
+      : { state: "pending", message: `The operator has not seen generation ${generation} yet` };
+  return { kind: group.kind, name, uid, ...progress, state, reason, message, drift: driftOf(tracker, status) };
 }
 
 function driftOf({ rollout, nodeIndex }: RolloutTracker, status: SkyhookStatus | undefined): RolloutProgress["drift"] {
@@ -106,94 +116,6 @@ function driftOf({ rollout, nodeIndex }: RolloutTracker, status: SkyhookStatus |
   const conditions = ["Drifted", "DriftCheckFailed"].map((type) => findCondition(status?.conditions, type));
   const messages = conditions.flatMap((condition) => (condition?.status === "True" ? condition.message : []));
   return { drifted: drifted.size, unchecked: unchecked.size, messages };
-}
-
-const artifactState = ({ reason, message }: ArtifactObstacle): StateAndMessage => [
-  reason === "PackageArtifactRejected" ? "stopped" : "blocked",
-  message,
-];
-
-/** A stall that only repeats the nodes' trouble is left out, since the nodes tell of its end sooner. */
-const messagesIn =
-  ({ conditions = [] }: SkyhookStatus): ConditionMessage =>
-  (type) =>
-    conditions.find((each) => each.type === type && !NODE_STALLS.includes(each.reason))?.message;
-
-function skyhookState(view: ClusterView, tracker: RolloutTracker, counts: RolloutCounts): StateAndMessage {
-  const { rollout, nodeIndex } = tracker;
-  const status = view.packages.rollouts.get(rollout.name)?.status ?? {};
-  const messageOf = messagesIn(status);
-  if (rollout.deleting || rollout.deletionHold)
-    return [
-      "deleting",
-      ["DeletionBlocked", "NodesLost", "UninstallFailed", "NodesOverdue", "Stalled"].map(messageOf).find(Boolean),
-    ];
-  if (rollout.faults.length > 0) return ["stopped", rollout.faults.map(formatFault).join("; ")];
-  if (status.observedGeneration !== rollout.generation)
-    return ["pending", `The operator has not seen generation ${rollout.generation} yet`];
-  if (rollout.artifacts.obstacle) return artifactState(rollout.artifacts.obstacle);
-  const isPolicyHidden =
-    rollout.policyMissing &&
-    (["skyhookPolicies", "nodewrightPolicies"] as const).some((name) => view.gaps.get(name)?.cause === "forbidden");
-  if (rollout.policyMissing && !isPolicyHidden)
-    return ["blocked", `DeploymentPolicy ${rollout.spec.deploymentPolicy} does not exist`];
-  // Both must agree: the status lags a reset of nodes, and the nodes are done before the operator's last events.
-  if (isAllComplete(nodeIndex) && findCondition(status.conditions, "Ready")?.status === "True")
-    return ["complete", counts.total === 0 ? "It selects no node" : ""];
-  if (rollout.paused || rollout.disabled)
-    return ["paused", `To go on: slipway ${rollout.paused ? "resume" : "enable"} ${rollout.name}`];
-  if (view.gaps.has("nodes") || isPolicyHidden) return storedState(status, messageOf);
-  return openState(tracker, counts, messageOf, planCompartments(rollout, nodeIndex, status));
-}
-
-/** For a user who may read the Skyhook, and not the nodes or its policy. */
-function storedState({ status, conditions }: SkyhookStatus, messageOf: ConditionMessage): StateAndMessage {
-  const stalled = findCondition(conditions, "Stalled");
-  const isStop = ["FailureThresholdReached", "CanaryUnhealthy"].includes(stalled?.reason ?? "");
-  if (isStop && status !== "in_progress") return ["stopped", stalled?.message];
-  const failure = messageOf("NodesLost") ?? messageOf("NodesErroring");
-  if (failure) return ["failing", failure];
-  const held = status === "in_progress" || stalled ? undefined : findCondition(conditions, "CompartmentsWaiting");
-  if (held) return [held.reason === "AwaitingPromotion" ? "blocked" : "waiting", held.message];
-  return stalled || status === "blocked" ? ["blocked", stalled?.message] : ["progressing", messageOf("NodesWaiting")];
-}
-
-function openState(
-  { nodeIndex }: RolloutTracker,
-  { working, failed }: RolloutCounts,
-  messageOf: ConditionMessage,
-  compartmentPlans: ReturnType<typeof planCompartments>,
-): StateAndMessage {
-  const open = compartmentPlans.filter(({ status }) => status.completed < status.matched);
-  const going = open.filter(({ isStopped, hold }) => !isStopped && hold?.phase !== "Stopped");
-  if (going.length === 0 && working === 0 && !isAllComplete(nodeIndex)) return ["stopped", messageOf("Stalled")];
-  if (nodeIndex.nodes.byRemark.lost.size > 0) return ["failing", describeLost(nodeIndex.nodes)];
-  if (failed > 0) return ["failing", messageOf("Stalled") ?? messageOf("NodesErroring")];
-  const obstacle = messageOf("Stalled") ?? describeOverdue(nodeIndex.nodes);
-  if (obstacle) return ["blocked", obstacle];
-  // The status lags behind the nodes, so it may still name one that is done.
-  if (isAllComplete(nodeIndex)) return ["progressing"];
-  if (working > 0 || compartmentPlans.some(({ room }) => room > 0)) return ["progressing", messageOf("NodesWaiting")];
-  if (open.length > 0 && open.every(({ hold }) => hold)) {
-    const needsPromotion = open.some(({ hold }) => hold?.phase === "AwaitingPromotion");
-    return [needsPromotion ? "blocked" : "waiting", messageOf("CompartmentsWaiting")];
-  }
-  return idleState(nodeIndex, messageOf);
-}
-
-function idleState(nodeIndex: RolloutTracker["nodeIndex"], messageOf: ConditionMessage): StateAndMessage {
-  if (nodeIndex.nodes.queued.size + nodeIndex.nodes.byRemark.behind.size > 0)
-    return ["waiting", messageOf("NodesWaiting")];
-  const { byRemark, ignored } = nodeIndex.nodes;
-  const cause = (
-    [
-      [byRemark.malformed, "NodeStateMalformed"],
-      [byRemark.stranded, "Blocked"],
-      [byRemark.untolerated, "TaintNotTolerable"],
-      [ignored, "NodesIgnored"],
-    ] as const
-  ).find(([nodes]) => nodes.size > 0);
-  return cause ? ["blocked", messageOf(cause[1])] : ["waiting", messageOf("NodesWaiting")];
 }
 
 function networkProgress(view: ClusterView, rollout: NetworkRollout): RolloutProgress {

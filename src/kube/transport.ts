@@ -56,6 +56,7 @@ export class Transport {
   #isClosed = false;
   #credentials: Promise<Headers> | undefined;
   #credentialsExpireAtMs = 0;
+  #dated: { date: string; atMs: number } | undefined;
 
   constructor(connection: Connection, options: TransportOptions = {}) {
     const { requestsPerSecond = 500, clock = systemClock } = options;
@@ -71,6 +72,11 @@ export class Transport {
   /** The API server's host and port. */
   get host(): string {
     return this.#url.host;
+  }
+
+  /** How far the server's clock is ahead of ours, to within a second, by the date on its latest answer. */
+  get serverAheadMs(): number | undefined {
+    return (this.#dated && Date.parse(this.#dated.date) - this.#dated.atMs) || undefined;
   }
 
   /** Sends a request and returns the answer's text. Throws `ApiError` unless it is 2xx. */
@@ -122,6 +128,7 @@ export class Transport {
   async #send(pool: keyof Pools, request: ApiRequest, bodyTimeout?: number): Promise<Dispatcher.ResponseData["body"]> {
     for (let attempt = 1; ; attempt++) {
       const { statusCode, headers, body } = await this.#attempt(pool, request, bodyTimeout);
+      if (typeof headers.date === "string") this.#dated = { date: headers.date, atMs: this.#clock.nowMs() };
       for (const warning of [headers.warning ?? []].flat()) this.#options.onWarning?.(warningText(warning));
       if (statusCode < 300) return body;
 

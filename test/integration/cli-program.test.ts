@@ -56,6 +56,17 @@ describe("kubectl's habits", () => {
     expect(await plugin("pause other")).toEqual(failed('skyhook "other" not found'));
   });
 
+  test("the help is grouped by task and fits a terminal, and neither it nor completion offers what only pods run", async () => {
+    const [help, offered] = [(await cli("--help")).stdout, (await run([...slipwayCommand, "__complete", ""])).stdout];
+    expect(help).toMatch(/^See what is happening:\n {2}status /m);
+    expect(help).not.toMatch(/^Commands:|.{81}/m);
+    for (const text of [help, offered]) {
+      expect(text).toMatch(/^ *doctor\s/m);
+      expect(text).not.toMatch(/^ {0,2}(operator|agent-service|image-service|upload-bundle)\s/m);
+    }
+    expect((await cli("operator --help")).stdout).toMatch(/^Usage: slipway operator /);
+  });
+
   test.for([
     ["puase base", "Did you mean pause?"],
     ["node list --skyhok base", "--skyhook"],

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { cliFor } from "../support/cli.ts";
 import { kubectl } from "../support/cluster.ts";
 import { launch, SLIPWAY, testFolder } from "../support/demo.ts";
 
@@ -82,6 +83,9 @@ test("runs the user's own package, and with --keep serves kubectl until Ctrl-C",
   expect(run.output).not.toMatch(/\bjob\b/i);
   expect(fs.readFileSync(join(nodes, "a1/root/etc/motd"), "utf8")).toBe("hello from infra\n");
   expect((await kubectl({ kubeconfig }, "get", "skyhook", "mine")).output).toMatch(/complete.*6\/6/);
+  const [doctor, version] = await Promise.all(["doctor", "version"].map((line) => cliFor({ kubeconfig })(line)));
+  expect(doctor).toMatchObject({ code: 0, stdout: expect.not.stringMatching(/^(?!ok )./m) });
+  expect(version).toMatchObject({ code: 0, stdout: expect.stringContaining("Operator Version: v") });
   const [, dashboard] = await run.printed(/in a browser: (\S+)\n/);
   const { headers } = await fetch(dashboard, { redirect: "manual" });
   const page = new URL(headers.get("location"), dashboard);

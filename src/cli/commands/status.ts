@@ -3,7 +3,7 @@ import { globalsOf, supportingDryRun } from "../globals.ts";
 
 export function statusCommand(): Command {
   return supportingDryRun(new Command("status"))
-    .description("Show the progress of every rollout, the budgets, and the nodes that need you")
+    .description("Show what needs a person, the progress of every rollout, and the budgets")
     .option("-w, --watch", "keep it up to date")
     .action(async (_, command: Command) => {
       const { showStatus } = await import("../insight/status.ts");

@@ -1,7 +1,10 @@
-import { PODS } from "../../kube/api/objects.ts";
+import type { Deployment } from "kubernetes-types/apps/v1.js";
+import { PODS, VERSION_LABEL } from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { sleep, systemClock } from "../../kube/clock.ts";
+import { VERSION } from "../../operator/deployment.ts";
 import { installObjects, OPERATOR_NAME } from "../../operator/install.ts";
+import { RUNS_OUTSIDE_ANNOTATION } from "../../operator/names.ts";
 import { readSettings } from "../../operator/settings.ts";
 import { type Child, lastLines, startChild } from "../../sandbox/child.ts";
 import type { ControlPlane } from "../../sandbox/control-plane.ts";
@@ -24,10 +27,31 @@ const OPERATOR_ENV = {
   LOG_ENCODER: "console",
 };
 
+/** `doctor` and `version` learn of an operator from its Deployment. */
+function recordOfOperator(): Deployment {
+  const labels = { app: OPERATOR_NAME };
+  const env = Object.entries(OPERATOR_ENV).map(([name, value]) => ({ name, value }));
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: {
+      namespace: DEMO_NAMESPACE,
+      name: OPERATOR_NAME,
+      labels: { ...labels, [VERSION_LABEL]: VERSION },
+      annotations: { [RUNS_OUTSIDE_ANNOTATION]: "true" },
+    },
+    spec: {
+      replicas: 0,
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: { containers: [{ name: "operator", image: OPERATOR_NAME, env }] } },
+    },
+  };
+}
+
 /** Runs `slipway operator` with only the permissions that it is installed with. */
 export async function startOperator(plane: ControlPlane): Promise<Child> {
   const { modules, namespace } = readSettings(OPERATOR_ENV);
-  await applyObjects(plane.client, installObjects(modules, namespace));
+  await applyObjects(plane.client, [...installObjects(modules, namespace), recordOfOperator()]);
   const { kubeconfig } = await plane.asServiceAccount(namespace, OPERATOR_NAME);
   const command = [process.execPath, installedFile("dist/slipway.js"), "operator"];
   return startChild(command, { env: { ...OPERATOR_ENV, KUBECONFIG: kubeconfig } });

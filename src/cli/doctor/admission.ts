@@ -2,7 +2,7 @@ import type { Webhook, WebhookConfiguration } from "../../kube/admission/webhook
 import { PODS } from "../../kube/api/objects.ts";
 import { ApiError } from "../../kube/errors.ts";
 import { configurationsOf, POD_SECURITY_LABEL, webhooksOf } from "../../operator/install.ts";
-import { ok, orOk, type Installation, problem, REAPPLY, type CheckResult, warning } from "./check.ts";
+import { ok, orOk, type Installation, problem, REAPPLY, runsOutside, type CheckResult, warning } from "./check.ts";
 
 const PROBE_METADATA = { generateName: "slipway-doctor-" };
 const DRY_RUN = { dryRun: true };
@@ -30,6 +30,7 @@ export async function checkWebhooks(installation: Installation): Promise<CheckRe
   if (webhooks.length === 0) return [];
   const found = await configurationFaults(installation, webhooks);
   if (found.length > 0) return found;
+  if (!settings.webhooks && runsOutside(installation)) return [ok("they are off, as no Service leads to the operator")];
   if (!settings.webhooks) return [warning("they are off, so bad objects are stored", "set webhooks.enabled")];
 
   for (const kind of settings.modules.flatMap((module) => module.kinds)) {

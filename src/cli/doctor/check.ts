@@ -1,6 +1,7 @@
 import type { Deployment } from "kubernetes-types/apps/v1.js";
 import type { KubeObject, Stored } from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
+import { RUNS_OUTSIDE_ANNOTATION } from "../../operator/names.ts";
 import type { Settings } from "../../operator/settings.ts";
 import type { FoundOperator } from "../takeover/find-operators.ts";
 
@@ -16,6 +17,10 @@ export type Installation = {
   /** What an operator with those settings needs. */
   readonly wanted: readonly KubeObject[];
 };
+
+/** As in the demo. */
+export const runsOutside = ({ deployment }: Installation): boolean =>
+  deployment?.spec?.replicas === 0 && deployment.metadata.annotations?.[RUNS_OUTSIDE_ANNOTATION] === "true";
 
 export type CheckResult = {
   result: "ok" | "warning" | "problem" | "unknown";

@@ -4,7 +4,7 @@ import { PODS, VERSION_LABEL } from "../../kube/api/objects.ts";
 import { LEASES } from "../../kube/election.ts";
 import { OLDEST_KUBERNETES, VERSION } from "../../operator/deployment.ts";
 import { LEASE_NAME, OPERATOR_NAME } from "../../operator/install.ts";
-import { ok, orOk, type Installation, problem, type CheckResult, warning } from "./check.ts";
+import { ok, orOk, type Installation, problem, runsOutside, type CheckResult, warning } from "./check.ts";
 
 export async function checkKubernetes({ client }: Installation): Promise<CheckResult[]> {
   const { gitVersion } = JSON.parse(await client.transport.text({ method: "GET", path: "/version" }));
@@ -24,7 +24,8 @@ export async function checkOperator(installation: Installation): Promise<CheckRe
   const [ready, wanted] = [deployment.status?.readyReplicas ?? 0, deployment.spec?.replicas ?? 1];
   const version = deployment.metadata.labels?.[VERSION_LABEL];
   const found: CheckResult[] = [];
-  if (wanted === 0) found.push(problem("it is scaled to 0", "scale it up again"));
+  const isOutside = runsOutside(installation);
+  if (wanted === 0 && !isOutside) found.push(problem("it is scaled to 0", "scale it up again"));
   else if (ready < wanted) {
     const why = pods.map(obstacleOf).find(Boolean);
     const message = `${ready} of ${wanted} replicas are ready${why ? `; ${why}` : ""}`;
@@ -35,7 +36,8 @@ export async function checkOperator(installation: Installation): Promise<CheckRe
     found.push(warning(message, "use the slipway command of the operator's version"));
   }
   if (ready > 0 && installation.settings.election) found.push(...(await leaseFaults(installation, pods)));
-  return orOk(found, `${version}, ${ready} of ${wanted} replicas ready`);
+  const health = isOutside ? "outside the cluster, where it cannot be checked" : `${ready} of ${wanted} replicas ready`;
+  return orOk(found, `${version}, ${health}`);
 }
 
 function obstacleOf({ metadata, status }: Pod): string | undefined {

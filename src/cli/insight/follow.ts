@@ -8,7 +8,8 @@ const GATHER_MS = 250;
 export async function* looks(live: LiveView, signal: AbortSignal, everyMs = Infinity): AsyncGenerator<void> {
   let changed = new AbortController();
   const stop = () => changed.abort();
-  const removeListener = live.onChange(stop);
+  // The Lease is renewed all the time. What matters is that it is not, and only time tells that.
+  const removeListener = live.onChange((kind) => kind !== "leases" && stop());
   void untilAborted(signal).then(stop);
   try {
     while (!signal.aborted) {

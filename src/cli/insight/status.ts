@@ -1,3 +1,4 @@
+import { attention, type AttentionItem } from "../../insight/attention.ts";
 import { type BudgetSummary, budgets } from "../../insight/budgets.ts";
 import { NODE_SUMMARY_STATES, nodeSummary, urgencyRank } from "../../insight/node-summary.ts";
 import {
@@ -25,10 +26,10 @@ import { looks } from "./follow.ts";
 import { askWhy, checkGaps, clockTime, shortName } from "./words.ts";
 
 const BAR_WIDTH = 20;
-const MAX_TROUBLED = 10;
+const MAX_LISTED = 10;
 const STALLED: readonly RolloutState[] = ["pending", "waiting", "blocked", "failing", "stopped"];
-/** Windows open and close without any object changing. */
-const REFRESH_MS = 30_000;
+/** Windows open and close, and a Lease runs out, without any object changing. */
+const REFRESH_MS = 10_000;
 
 /** Any node at all takes a cell, and only a finished rollout fills the bar. */
 export function bar({ total, done, failed, working }: RolloutCounts): string {
@@ -49,7 +50,7 @@ const ROLLOUT_COLUMNS: Column<RolloutProgress>[] = [
   { header: "DONE", cell: (row) => `${row.done}/${row.total}` },
   { header: "WORKING", cell: (row) => row.working },
   { header: "FAILED", cell: (row) => row.failed },
-  { header: "WAITING", cell: (row) => row.waiting },
+  { header: "WAITING", cell: (row) => (row.blocked ? `${row.waiting} (${row.blocked} blocked)` : row.waiting) },
 ];
 
 const BROKEN_COLUMN: Column<BudgetSummary> = {
@@ -98,7 +99,8 @@ function statusOf(view: ClusterView, nowMs: number) {
   const nodes = view.nodes.list().map((node) => ({ name: node.name, ...nodeSummary(view, node, nowMs) }));
   const count = (state: string) => nodes.filter((node) => node.state === state).length;
   return {
-    rollouts: rollouts(view),
+    attention: attention(view, nowMs),
+    rollouts: rollouts(view, nowMs),
     budgets: budgets(view, nowMs),
     nodes: Object.fromEntries(NODE_SUMMARY_STATES.map((state) => [state, count(state)])),
     ...(view.repairPolicies.size > 0 && { repairs: repairSummary(view, nowMs) }),
@@ -111,6 +113,20 @@ function statusOf(view: ClusterView, nowMs: number) {
   };
 }
 
+function attentionLines(items: readonly AttentionItem[], isWide: boolean): string[] {
+  if (items.length === 0) return [];
+  const shown = isWide ? items : items.slice(0, MAX_LISTED);
+  const lines = shown.flatMap(({ message, node, nodes, advice, command }) => {
+    return [
+      `  ${message}`,
+      ...(nodes.some((name) => name !== node) ? [`    Nodes: ${listed(nodes, isWide ? Infinity : 5)}`] : []),
+      `    ${advice}${command ? `: ${command}` : ""}`,
+    ];
+  });
+  const more = shown.length < items.length ? [`  and ${items.length - shown.length} more; -o wide lists them all`] : [];
+  return ["Needs a person:", ...lines.map(safeLine), ...more, ""];
+}
+
 function linesOf(view: ClusterView, status: ReturnType<typeof statusOf>, nowMs: number, isWide: boolean): string[] {
   const [header = "", ...rows] = formatTable(ROLLOUT_COLUMNS, status.rollouts);
   const progress = rows.flatMap((row, index) => {
@@ -121,11 +137,13 @@ function linesOf(view: ClusterView, status: ReturnType<typeof statusOf>, nowMs: 
   });
   const counts = Object.entries(status.nodes).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
   const sick = status.sick.map(({ name, message }) => ({ name, state: "sick", detail: message }));
-  const troubled = [...status.troubled, ...sick];
-  const shown = isWide ? troubled : troubled.slice(0, MAX_TROUBLED);
+  const told = new Set(isWide ? [] : status.attention.flatMap(({ nodes }) => nodes));
+  const troubled = [...status.troubled, ...sick].filter(({ name }) => !told.has(name));
+  const shown = isWide ? troubled : troubled.slice(0, MAX_LISTED);
   const stalled = status.rollouts.find(({ state }) => STALLED.includes(state));
   const node = status.troubled[0]?.name ?? (stalled && nodeToAskAbout(view, stalled)) ?? sick[0]?.name;
   return [
+    ...attentionLines(status.attention, isWide),
     ...(rows.length > 0 ? [header, ...progress] : ["No rollouts."]),
     ...(status.budgets.length > 0 ? ["", ...formatTable(budgetColumns(status.budgets, nowMs), status.budgets)] : []),
     "",
@@ -163,7 +181,8 @@ async function watchStatus(client: KubeClient, { namespace, output }: Globals): 
     let [shown, wasLost] = ["", false];
     for await (const _ of looks(live, signal, REFRESH_MS)) {
       const nowMs = Date.now();
-      const status = statusOf(live.view, nowMs);
+      // A Lease that cannot be followed must not read as one that has run out.
+      const status = statusOf(live.view, live.lost?.sinceMs ?? nowMs);
       const lost =
         live.lost &&
         `the connection is lost, and this is the cluster as it was at ${clockTime(new Date(live.lost.sinceMs).toISOString(), nowMs)}: ${live.lost.message}`;

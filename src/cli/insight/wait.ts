@@ -1,4 +1,4 @@
-import { nodeToAskAbout, type RolloutProgress, type RolloutState, rollouts } from "../../insight/rollouts.ts";
+import { nodeToAskAbout, type RolloutProgress, rollouts } from "../../insight/rollouts.ts";
 import { HOST_KINDS, PACKAGE_KINDS, type ViewKindName } from "../../insight/view/kinds.ts";
 import { type LiveView, watchView } from "../../insight/view/live.ts";
 import { hasFirmwarePolicy } from "../../insight/view/read.ts";
@@ -13,7 +13,7 @@ import { isDataFormat, printData } from "../output.ts";
 import { within } from "../signals.ts";
 import { print, printError, printNote, printWarning } from "../terminal.ts";
 import { looks } from "./follow.ts";
-import { askWhy, gapWarning, installWarning, isNamed, shortName, splitName, unitOf } from "./words.ts";
+import { askWhy, describeRollout, gapWarning, installWarning, isNamed, shortName, splitName } from "./words.ts";
 
 const EXIT_CODES = { complete: 0, stopped: 2, deleted: 2, timeout: 3 };
 
@@ -27,10 +27,9 @@ type Flags = Globals & { timeout?: number; failFast?: boolean };
 
 const KINDS: ViewKindName[] = ["nodes", "claims", ...PACKAGE_KINDS, "networkPolicies", "enactments", "networkAgents"];
 
-const NEEDS_A_PERSON: readonly RolloutState[] = ["failing", "blocked", "paused"];
-
-const describe = (rollout: RolloutProgress): string =>
-  `${shortName(rollout)} is ${rollout.state}: ${rollout.done}/${rollout.total} ${unitOf(rollout)}s done${rollout.message && `. ${rollout.message}`}`;
+/** A drain that is blocked, or a node that is briefly away, often frees itself. If not, it becomes overdue. */
+const needsPerson = ({ state, reason }: RolloutProgress): boolean =>
+  ["failing", "blocked", "paused"].includes(state) && reason !== "NodesStandStill";
 
 export async function waitFor(name: string, flags: Flags): Promise<void> {
   const ended = new AbortController();
@@ -48,7 +47,7 @@ export async function waitFor(name: string, flags: Flags): Promise<void> {
   });
   process.exitCode = EXIT_CODES[result];
   if (isDataFormat(flags.output)) return printData(flags.output, { result, ...last });
-  const state = last ? describe(last) : "the cluster has not answered";
+  const state = last ? describeRollout(last) : "the cluster has not answered";
   if (result === "complete") print(state);
   else if (result === "deleted") printError(`${name} was deleted`);
   else printError(result === "timeout" ? `timed out after ${span(flags.timeout ?? 0)}; ${state}` : state);
@@ -104,11 +103,11 @@ async function follow(live: LiveView, name: string, { failFast }: Flags, signal:
     if (!now || now.state === "deleting") return { result: "deleted", last: now ?? last };
     last = now;
     if (now.state === "complete") return completion(live.view, name, now);
-    if (now.state === "stopped" || (failFast && NEEDS_A_PERSON.includes(now.state)))
+    if (now.state === "stopped" || (failFast && needsPerson(now)))
       return { result: "stopped", last, advice: advice() };
     // A log gets a line for each change of state and each percent, however large the fleet.
     const news = `${now.state} ${Math.floor((100 * now.done) / now.total)}`;
-    if (news !== said) printNote(describe(now));
+    if (news !== said) printNote(describeRollout(now));
     said = news;
   }
   return { result: "timeout", last, advice: advice() };

@@ -1,6 +1,6 @@
-import { nodeToAskAbout, rollouts } from "../../insight/rollouts.ts";
-import { readView } from "../../insight/view/read.ts";
-import type { ClusterView } from "../../insight/view/view.ts";
+import { nodeToAskAbout, type RolloutProgress, rollouts } from "../../insight/rollouts.ts";
+import { readView, readWorkloads } from "../../insight/view/read.ts";
+import { type ClusterView, withObjects } from "../../insight/view/view.ts";
 import type { WaitStep } from "../../insight/why/wait-chain.ts";
 import { why } from "../../insight/why/why.ts";
 import { didYouMean } from "../../kube/api/suggest.ts";
@@ -12,27 +12,35 @@ import { isDataFormat, printData } from "../output.ts";
 import { print } from "../terminal.ts";
 import { type LastLines, readLastLines } from "./last-lines.ts";
 import { readTestLines, type TestLines } from "./test-lines.ts";
-import { askWhy, checkGaps, clockTime, isNamed, shortName } from "./words.ts";
+import { checkGaps, clockTime, describeRollout, isNamed, shortName } from "./words.ts";
 
 export const showWhy = (given: string, globals: Globals): Promise<void> =>
   withClient(globals, (client) => explain(client, given, globals));
 
 async function explain(client: KubeClient, given: string, globals: Globals): Promise<void> {
   // As `kubectl get -o name` prints it.
-  const name = given.replace(/^nodes?\//, "");
-  const view = await readView(client, { ...globals, aboutNode: name });
+  const asked = given.replace(/^nodes?\//, "");
+  let view = await readView(client, { ...globals, aboutNode: asked });
   checkGaps(view);
   const nowMs = Date.now();
-  const answer = why(view, name, nowMs);
-  if (!answer) throw new Error(`there is no node "${name}"${hintFor(view, name)}`);
+  let answer = why(view, asked, nowMs);
+  const rollout = answer ? undefined : findRollout(view, given, nowMs);
+  const name = rollout ? nodeToAskAbout(view, rollout) : asked;
+  if (rollout && !isDataFormat(globals.output)) print(describeRollout(rollout));
+  if (rollout && name) {
+    view = withObjects(view, { workloads: await readWorkloads(client, name) });
+    answer = why(view, name, nowMs);
+  }
+  if (!answer || !name) return isDataFormat(globals.output) ? printData(globals.output, { rollout }) : undefined;
   const output = [...answer.steps, ...answer.also].find((step) => step.output)?.output;
   const lastLines = output && (await readLastLines(client, view, output));
   const nodes = [name, ...answer.steps.flatMap(({ node }) => node ?? [])];
   const testLines = await readTestLines(client, view, nodes);
-  if (isDataFormat(globals.output)) return printData(globals.output, { ...answer, lastLines, testLines });
+  if (isDataFormat(globals.output)) return printData(globals.output, { rollout, ...answer, lastLines, testLines });
 
   const told = ({ message, since }: WaitStep) =>
     since ? `${message} (since ${clockTime(since, nowMs)}, ${span(nowMs - Date.parse(since))} ago)` : message;
+  if (rollout) print();
   print(`${name}: ${answer.state}${answer.sickness && answer.state !== "sick" ? " and sick" : ""}`);
   for (const [index, step] of answer.steps.entries()) print(`  ${index === 0 ? "" : "→ "}${told(step)}`);
   for (const step of answer.also) print(`  Also: ${told(step)}`);
@@ -52,13 +60,13 @@ function printLastLines(what: string, last: LastLines | TestLines): void {
   for (const line of last.lines) print(`  | ${line}`);
 }
 
-/** Who asks about a rollout is sent on to the node that holds it up. */
-function hintFor(view: ClusterView, name: string): string {
-  const rollout = rollouts(view).find((each) => isNamed(each, name));
-  if (!rollout) {
-    const names = view.nodes.list().map((node) => node.name);
-    return didYouMean(name, names);
-  }
-  const node = nodeToAskAbout(view, rollout);
-  return `; ${shortName(rollout)} is a rollout, and is ${rollout.state}${node ? `. ${askWhy(node)}` : ""}`;
+/** For a name that no node has. */
+function findRollout(view: ClusterView, given: string, nowMs: number): RolloutProgress {
+  const all = rollouts(view, nowMs);
+  const [found, other] = all.filter((each) => isNamed(each, given));
+  if (found && other) throw new Error(`"${given}" is ambiguous; say ${shortName(found)} or ${shortName(other)}`);
+  if (found) return found;
+  const name = given.replace(/^nodes?\//, "");
+  const names = [...view.nodes.list(), ...all].map((each) => each.name);
+  throw new Error(`there is no node or rollout "${name}"${didYouMean(name, names)}`);
 }

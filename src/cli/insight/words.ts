@@ -22,6 +22,9 @@ export const shortName = ({ kind, name }: Pick<RolloutProgress, "name"> & { kind
 /** What a rollout counts. */
 export const unitOf = ({ kind }: { kind: string }): string => (kind === FIRMWARE_POLICIES.kind ? "host" : "node");
 
+export const describeRollout = (rollout: RolloutProgress): string =>
+  `${shortName(rollout)} is ${rollout.state}: ${rollout.done}/${rollout.total} ${unitOf(rollout)}s done${rollout.message && `. ${rollout.message}`}`;
+
 /** `type` is in lower case, and without its API group. */
 export function splitName(given: string): { type: string | undefined; name: string } {
   const [, type, name = given] = /^([^./]+)[^/]*\/(.*)$/.exec(given) ?? [];

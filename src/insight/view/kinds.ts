@@ -15,6 +15,7 @@ import {
   type Stored,
   withoutManagedFields,
 } from "../../kube/api/objects.ts";
+import { LEASES } from "../../kube/election.ts";
 import type { InformerOptions } from "../../kube/informer.ts";
 import { BUDGETS } from "../../maintenance/api/budget.ts";
 import { CLAIMS, type StoredClaim } from "../../maintenance/api/claim.ts";
@@ -33,6 +34,7 @@ import { AGENT_LABELS } from "../../network/api/keys.ts";
 import { NODE_STATES } from "../../network/api/node-state.ts";
 import { POLICIES } from "../../network/api/policy.ts";
 import { viewAgent, viewEnactment } from "../../network/plan/index.ts";
+import { LEASE_NAME } from "../../operator/names.ts";
 import { DEPLOYMENT_POLICIES, NODEWRIGHT_POLICIES } from "../../packages/api/deployment-policy.ts";
 import { NODEWRIGHT_GROUP, type RolloutGroup, SKYHOOK_GROUP } from "../../packages/api/groups.ts";
 import { packagePodSelector } from "../../packages/api/keys.ts";
@@ -121,6 +123,12 @@ export const kindsIn = (namespace: string) => ({
   }),
   budgets: kind(BUDGETS, { project: viewBudget }),
   ledgers: kind(LEDGERS, { project: ({ spec }) => spec }),
+  /** The one that the operator's replicas compete for. It changes every few seconds. */
+  leases: kind(LEASES, {
+    namespace,
+    fieldSelector: `metadata.name=${LEASE_NAME}`,
+    project: ({ spec }) => ({ renewedAt: spec?.renewTime, durationMs: (spec?.leaseDurationSeconds ?? 0) * 1000 }),
+  }),
   skyhooks: kind(SKYHOOKS, { project: withoutManagedFields }),
   skyhookPolicies: kind(DEPLOYMENT_POLICIES, { project: withoutManagedFields }),
   skyhookPods: packagePodsIn(namespace, SKYHOOK_GROUP),

@@ -1,8 +1,9 @@
 import type { Deployment } from "kubernetes-types/apps/v1.js";
+import type { Pod } from "kubernetes-types/core/v1.js";
 import { z } from "zod";
 import { isDnsSubdomain } from "../../kube/api/names.ts";
-import { DEPLOYMENTS, timestamp } from "../../kube/api/objects.ts";
-import { sharedVariables } from "../../kube/api/variables.ts";
+import { DEPLOYMENTS, PODS, type Stored, timestamp } from "../../kube/api/objects.ts";
+import { flag, sharedVariables } from "../../kube/api/variables.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { ignoring } from "../../kube/errors.ts";
 import { LIVE_PODS } from "../../maintenance/plan/index.ts";
@@ -14,16 +15,18 @@ import { taintFor } from "../../packages/api/runtime-taint.ts";
 import { arrangePackages, packageVariables } from "../../packages/api/settings.ts";
 import type { PackagePlanSettings } from "../../packages/plan/index.ts";
 import { HOST_KINDS, USUAL_KINDS, type ViewKindName } from "./kinds.ts";
-import { assemble, type ClusterView, eachKind, gapOf, StaticCache, type ViewGap } from "./view.ts";
+import { assemble, type ClusterView, eachKind, gapOf, StaticCache, type ViewGap, type ViewSettings } from "./view.ts";
 
 /** Those of the operator in `namespace`, or the defaults if there is none that the user may see. */
 export async function readPlanSettings(
   client: KubeClient,
   namespace: string,
   signal?: AbortSignal,
-): Promise<PackagePlanSettings> {
+): Promise<ViewSettings> {
   const key = { namespace, name: OPERATOR_NAME };
-  return planSettingsOf(await client.find(DEPLOYMENTS, key, { signal }).catch(ignoring(403)), namespace);
+  const deployment = await client.find(DEPLOYMENTS, key, { signal }).catch(ignoring(403));
+  const hasNoElection = deployment !== undefined && !flag.safeParse(variablesIn(deployment).LEADER_ELECTION).data;
+  return { ...planSettingsOf(deployment, namespace), hasNoElection, serverAheadMs: client.transport.serverAheadMs };
 }
 
 export function planSettingsOf(deployment: Deployment | undefined, namespace: string): PackagePlanSettings {
@@ -56,6 +59,12 @@ export async function hasFirmwarePolicy(
   return Boolean(first?.value?.items.length);
 }
 
+/** None, if the user may not list them. */
+export async function readWorkloads(client: KubeClient, node: string): Promise<Stored<Pod>[]> {
+  if (!isDnsSubdomain(node)) return [];
+  return (await client.list(PODS, { fieldSelector: `spec.nodeName=${node},${LIVE_PODS}` }).catch(ignoring(403))) ?? [];
+}
+
 /** Lists each kind once. Throws if the cluster does not answer. */
 export async function readView(
   client: KubeClient,
@@ -65,11 +74,7 @@ export async function readView(
   const gaps = new Map<ViewKindName, ViewGap>();
   const reading = eachKind(settings).map(async ([name, kind]) => {
     const cache = new StaticCache(kind);
-    if (name === "workloads" && aboutNode && isDnsSubdomain(aboutNode)) {
-      const fieldSelector = `spec.nodeName=${aboutNode},${LIVE_PODS}`;
-      for (const pod of (await client.list(kind.resource, { fieldSelector }).catch(ignoring(403))) ?? [])
-        cache.add(pod);
-    }
+    if (name === "workloads" && aboutNode) for (const pod of await readWorkloads(client, aboutNode)) cache.add(pod);
     if (!kinds.includes(name)) return [name, cache] as const;
     if (name === "firmwareComponents" && !needsFirmware && !(await hasFirmwarePolicy(client)))
       return [name, cache] as const;

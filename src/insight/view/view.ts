@@ -11,6 +11,14 @@ import { kindsIn, type ViewKind, type ViewKindName, type ViewKinds } from "./kin
 /** A kind that could not be read. Its cache is empty. */
 export type ViewGap = { readonly cause: "notInstalled" | "forbidden"; readonly resource: string };
 
+/** The operator's. */
+export type ViewSettings = PackagePlanSettings & {
+  /** Its Deployment says so. A Lease of its name is then a leftover. */
+  readonly hasNoElection?: boolean;
+  /** How far the API server's clock is ahead of this machine's. */
+  readonly serverAheadMs?: number | undefined;
+};
+
 /**
  * The cluster as one user may read it: a cache for each entry of `kindsIn`, keyed by `keyOf`. Nothing in insight/
  * writes to a cluster. The caches of a live view change between calls, never during one.
@@ -22,8 +30,7 @@ export type ClusterView = {
 } & {
   /** Both API groups as one. Read rollouts, their policies, pods and ConfigMaps from here. */
   readonly packages: JoinedGroups;
-  /** The operator's. */
-  readonly settings: PackagePlanSettings;
+  readonly settings: ViewSettings;
   readonly gaps: ReadonlyMap<ViewKindName, ViewGap>;
 };
 
@@ -112,10 +119,12 @@ export function withObjects(view: ClusterView, objects: ObjectsByKind): ClusterV
 const nameOf = (view: { key?: string; name?: string; metadata?: { name: string } }): string =>
   view.key ?? view.metadata?.name ?? view.name ?? "";
 
-/** What the user was not allowed to read, in words. Answers may be wrong without it. */
-export function forbiddenIn({ gaps, nodewrights, firmwarePolicies, repairPolicies }: ClusterView): string[] {
+/** What the user was not allowed to read, in words, of all kinds or only `among` these. Answers may be wrong without it. */
+export function forbiddenIn(view: ClusterView, among?: readonly ViewKindName[]): string[] {
+  const { gaps, nodewrights, firmwarePolicies, repairPolicies } = view;
   // Only a NodeWright can have Jobs, so a role that was written for Skyhooks misses nothing without them.
   const relevant = [...gaps]
+    .filter(([name]) => among?.includes(name) ?? name !== "leases")
     .filter(([name]) => name !== "nodewrightJobs" || nodewrights.size > 0)
     .filter(([name]) => name !== "firmwareComponents" || firmwarePolicies.size > 0)
     .filter(([name]) => (name !== "repairHistories" && name !== "rebootPods") || repairPolicies.size > 0);

@@ -2,7 +2,8 @@ import { findCondition } from "../../kube/api/conditions.ts";
 import type { NodeView } from "../../kube/api/node-view.ts";
 import { timestamp } from "../../kube/api/objects.ts";
 import { type DrainBlocker, readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
-import { hasDrainTimedOut, isActive, isLost, isWorking, POD_WAITS } from "../../maintenance/api/holder.ts";
+import { claimProgress, describeHolder, lastingBlocker } from "../../maintenance/api/claim-progress.ts";
+import { hasDrainTimedOut, isActive, isLost, isWorking } from "../../maintenance/api/holder.ts";
 import { type CountedNode, type GrantRefusal, purposeOf, whyUnavailable } from "../../maintenance/plan/index.ts";
 import { SKYHOOK_LABEL } from "../../packages/api/keys.ts";
 import { competitorsOf } from "../planner-state.ts";
@@ -29,7 +30,10 @@ const stepOf = (
   since: claim.status?.since ?? claim.metadata.creationTimestamp,
 });
 
-const described = ({ metadata, spec }: StoredClaim) => `claim ${metadata.name} of ${spec.requester} (${spec.reason})`;
+const described = (claim: StoredClaim) => `claim ${claim.metadata.name} of ${describeHolder(claim)}`;
+
+/** A rollout names itself in the step before. */
+const forWhom = (claim: StoredClaim) => (claim.metadata.labels?.[SKYHOOK_LABEL] ? "" : `, for ${describeHolder(claim)}`);
 
 export function aboutClaim(query: WhyQuery, claim: StoredClaim, holder: ExplainHolder): WaitChain | undefined {
   return query.follow(`claim ${claim.metadata.name}`, () => withOverdueClaim(claim, inPhase(query, claim, holder)));
@@ -63,7 +67,7 @@ function inPhase(query: WhyQuery, claim: StoredClaim, holder: ExplainHolder): Wa
     return wait(stepOf(claim, `${nodeName} stays out, and its turn waits. ${ready.message}`), "Wait for the window");
   if (ready.reason !== "WaitingForTurn") return wait(stepOf(claim, `${nodeName} is being cordoned`), CHECK_OPERATOR);
   const ahead = query.view.claims.by("node", nodeName).filter((other) => other !== claim && hasTurn(other));
-  const step = stepOf(claim, `${nodeName} is granted, and waits for its turn. ${ready.message}`);
+  const step = stepOf(claim, `${nodeName} is granted${forWhom(claim)}, and waits for its turn. ${ready.message}`);
   return ahead.length > 0
     ? through(step, worst(ahead.map((other) => aboutClaim(query, other, holder))))
     : wait(step, CHECK_OPERATOR);
@@ -75,10 +79,10 @@ const hasTurn = (claim: StoredClaim): boolean =>
   (isWorking(claim) || ["Draining", "Ready", "Verifying"].includes(claim.status?.phase ?? ""));
 
 function inOtherHands(claim: StoredClaim): WaitChain {
-  const { nodeName, impact, requester } = claim.spec;
+  const { nodeName, requester } = claim.spec;
   const release = `slipway release ${nodeName} --claim ${claim.metadata.name}`;
-  return impact === "Cordon"
-    ? act(stepOf(claim, `${nodeName} is held by ${described(claim)}`), `Ask ${requester} to end the hold: ${release}`)
+  return claimProgress(claim) === "held"
+    ? act(stepOf(claim, `${nodeName} is held by ${described(claim)}`, "Held"), `Ask ${requester} to end the hold: ${release}`)
     : wait(
         stepOf(claim, `${nodeName} is in the hands of ${described(claim)}`),
         `Wait for ${requester} to finish. If that work has died: ${release}`,
@@ -88,7 +92,7 @@ function inOtherHands(claim: StoredClaim): WaitChain {
 function pending(query: WhyQuery, claim: StoredClaim, holder: ExplainHolder): WaitChain {
   const { nodeName } = claim.spec;
   const { reason = "", message = "" } = readyCondition(claim) ?? {};
-  const said = stepOf(claim, `The claim on ${nodeName} waits. ${message}`);
+  const said = stepOf(claim, `The claim on ${nodeName} waits${forWhom(claim)}. ${message}`);
   if (!isActive(claim))
     return wait(stepOf(claim, `The claim on ${nodeName} is being withdrawn`, "Cancelled"), CHECK_OPERATOR);
   if (["InvalidClaim", "NodeNotFound", "NoLimit"].includes(reason))
@@ -123,8 +127,16 @@ function forSlot(query: WhyQuery, claim: StoredClaim, said: WaitStep): WaitChain
     );
   }
   const place = query.placeOf(claim, refusal.budget ?? "");
-  const step = stepOf(claim, `${nodeName} waits for budget ${refusal.budget}, ${place}`, refusal.reason);
+  const step = stepOf(claim, `${nodeName} waits for budget ${refusal.budget}, ${place}${forWhom(claim)}`, refusal.reason);
   return through(step, aboutBudget(query, counted, refusal));
+}
+
+/** For a budget that is paused or invalid. */
+export function aboutClosedBudget({ budget = "", reason, message }: GrantRefusal): WaitChain {
+  const step = { subject: { kind: "MaintenanceBudget", name: budget }, reason, message };
+  return reason === "Paused"
+    ? act(step, `Resume it: kubectl patch mbudget ${budget} --type=merge -p '{"spec":{"paused":false}}'`)
+    : act(step, `Correct it: kubectl edit mbudget ${budget}`);
 }
 
 function aboutBudget(
@@ -137,16 +149,16 @@ function aboutBudget(
   const step = { subject: { kind: "MaintenanceBudget", name: budget }, reason, message };
   const edit = `kubectl edit mbudget ${budget}`;
   if (usage?.budget.lingersUntilMs) return wait(step, `Wait until ${timestamp(usage.budget.lingersUntilMs)}`);
-  if (reason === "Paused")
-    return act(step, `Resume it: kubectl patch mbudget ${budget} --type=merge -p '{"spec":{"paused":false}}'`);
-  if (reason === "InvalidBudget" || !usage) return act(step, `Correct it: ${edit}`);
+  if (reason === "Paused" || reason === "InvalidBudget" || !usage) return aboutClosedBudget({ budget, reason, message });
   if (reason === "WindowClosed")
     return wait(step, `Wait until ${timestamp(usage.window.changesAtMs)}, or add a window: ${edit}`);
   if (reason === "TooManyStarts")
     return wait(step, `Wait until ${timestamp(usage.nextStartAtMs ?? query.nowMs)}, or raise maxStarts: ${edit}`);
 
   const { key, domain, holders: findHolders } = competitorsOf(allocator, counted, { budget, reason });
-  return query.follow(`budget ${key}`, () => {
+  // A node that is out already is left out of its own answer.
+  const asker = counted.availability === "serving" ? "" : counted.name;
+  return query.follow(`budget ${key} ${asker} ${message}`, () => {
     const holders = findHolders().flatMap(({ name }) => (name === counted.name ? [] : name));
     if (holders.length === 0 || usage.limit === 0) return act(step, `Raise the limit: ${edit}`);
     // Another domain opens only once one that is open has no node out, so there any stuck node counts.
@@ -179,7 +191,9 @@ const DRAIN_ADVICE: Record<string, (pod: string, node: string) => string> = {
 
 function draining(claim: StoredClaim): WaitChain {
   const node = claim.spec.nodeName;
-  const [blocker, ...others] = claim.status?.blockers ?? [];
+  const [first, ...others] = claim.status?.blockers ?? [];
+  const lasting = lastingBlocker(claim);
+  const blocker = lasting ?? first;
   const { reason: stage, message: words } = readyCondition(claim) ?? {};
   if (stage === "ConfirmingDrain" || stage === "WaitingForDomain")
     return wait(stepOf(claim, `${node} is being drained. ${words}`), "Wait");
@@ -197,10 +211,9 @@ function draining(claim: StoredClaim): WaitChain {
     const todo = `Give the workload another healthy replica, or relax its budget: kubectl edit pdb ${budget} -n ${namespace}`;
     return act({ subject, node, reason, message, since }, todo);
   }
-  const message = `The drain of ${node} waits: pod ${pod} ${blocker.message}${more}`;
+  const message = `The drain of ${node}${forWhom(claim) && `${forWhom(claim)},`} waits: pod ${pod} ${blocker.message}${more}`;
   const todo = (DRAIN_ADVICE[reason] ?? DRAIN_ADVICE.EvictionRefused)?.(`${name} -n ${namespace}`, node) ?? "";
-  const passes = [...POD_WAITS, "SlurmNotDrained", "EvictionNotice", "Terminating"].includes(reason);
-  return (passes ? wait : act)({ subject: { kind: "Pod", name: pod }, node, reason, message, since }, todo);
+  return (lasting ? act : wait)({ subject: { kind: "Pod", name: pod }, node, reason, message, since }, todo);
 }
 
 /** Nothing evicts again, so relaxing a PodDisruptionBudget, or waiting for a deadline, would not help. */

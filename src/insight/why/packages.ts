@@ -10,9 +10,11 @@ import {
   eachClaim,
   holdsBatchOpen,
   isCandidate,
+  isRebooting,
   isUnsettled,
   LEFTOVER_REMEDY,
   needsDrain,
+  NOT_READY,
   observeNode,
   planCompartments,
   promotionReason,
@@ -170,6 +172,8 @@ export function aboutSkyhook(
     const isOpen = rolloutNode.phase === "unfinished";
     const obstacle = aboutObstacle(query.view, rollout, rolloutNode) ?? (isOpen ? aboutHalt(rollout) : undefined);
     if (obstacle) return obstacle;
+    const down = aboutDownNode(query, rollout, rolloutNode);
+    if (down) return down;
     const held = claim && explainClaim(claim);
     if (held)
       return isOpen && !overdueCondition(claim)
@@ -200,11 +204,19 @@ export function aboutSkyhookClaim(
   const cause = aboutObstacle(query.view, rollout, rolloutNode) ?? aboutHalt(rollout);
   if (cause || claim.status?.phase === "Failed") return cause;
   return (
+    aboutDownNode(query, rollout, rolloutNode) ??
     aboutWork(query, rollout, rolloutNode) ??
     aboutSharing(query, rollout, rolloutNode.name, explainClaim) ??
     aboutTaints(rollout, rolloutNode) ??
     wait(stepOf(rollout, rolloutNode.name, "BetweenStages", `has the turn on ${rolloutNode.name}`), CHECK_OPERATOR)
   );
+}
+
+/** For a node that is NotReady in its turn. */
+function aboutDownNode({ view }: WhyQuery, rollout: SkyhookRollout, { name, remarks }: RolloutNode) {
+  const node = remarks.standstill === NOT_READY ? view.nodes.get(name) : undefined;
+  const step = stepOf(rollout, name, "NodeDown", `cannot go on until ${name} is Ready`);
+  return node && through(step, aboutUnavailability(view, node));
 }
 
 function aboutWork({ view }: WhyQuery, rollout: SkyhookRollout, rolloutNode: RolloutNode): WaitChain | undefined {
@@ -215,7 +227,10 @@ function aboutWork({ view }: WhyQuery, rollout: SkyhookRollout, rolloutNode: Rol
     .on(name)
     .find(({ skyhook, mark }) => skyhook === rollout.name && mark?.name === running.name);
   const since = pod?.createdAt ?? admitted.at;
+  const node = view.nodes.get(name);
   if (remarks.waiting?.startsWith("rebooting")) {
+    if (node?.ready && !isRebooting(node))
+      return wait(stepOf(rollout, name, "Rebooted", `has yet to see that ${name} is back from its reboot`), CHECK_OPERATOR);
     const step = { ...stepOf(rollout, name, "Rebooting", `is rebooting ${name}`), since };
     return wait(step, "Wait for it to come back Ready. If it does not, look at the machine's console");
   }
@@ -223,8 +238,6 @@ function aboutWork({ view }: WhyQuery, rollout: SkyhookRollout, rolloutNode: Rol
     ...stepOf(rollout, name, "Running", `runs stage ${running.stage} of ${running.name} on ${name}`),
     since,
   };
-  const node = view.nodes.get(name);
-  if (node && !node.ready) return through(step, aboutUnavailability(view, node));
   const refusal = findCondition(view.packages.rollouts.get(rollout.name)?.status?.conditions, "Stalled");
   if (!pod && refusal?.reason === "WriteRefused") return aboutRefusal(rollout, refusal.message);
   return wait(
@@ -269,7 +282,8 @@ function aboutQueue(
         );
   if (rolloutNode.admitted) return idle;
 
-  const compartmentPlan = planCompartments(rollout, nodeIndex, status).find(({ includes }) => includes(rolloutNode));
+  const plans = query.once(`compartments ${rollout.name}`, () => planCompartments(rollout, nodeIndex, status));
+  const compartmentPlan = plans.find(({ includes }) => includes(rolloutNode));
   if (!compartmentPlan || hasPlaceFor(compartmentPlan, rolloutNode)) return idle;
   const waits = stepOf(
     rollout,
@@ -278,31 +292,32 @@ function aboutQueue(
     `has not taken ${rolloutNode.name} into a batch yet`,
   );
   const lead = `batch ${rollout.name} ${compartmentPlan.compartment.name}`;
+  const ahead = query.once(lead, () => nodesAhead(compartmentPlan));
   return through(
     waits,
     aboutStop(rollout, compartmentPlan) ??
-      query.follow(lead, () => aboutBatch(query, tracker, compartmentPlan, explainClaim) ?? idle),
+      (ahead.length > 0 ? query.follow(lead, () => aboutBatch(query, tracker, compartmentPlan, ahead, explainClaim)) : idle),
   );
 }
 
 /** Free places may be kept for a job that needs more of them. */
-const hasPlaceFor = ({ room, isStopped, hold, slides, inRoles }: CompartmentPlan, node: RolloutNode): boolean =>
-  room > 0 && !isStopped && !hold && !(slides && needsDrain(node) && inRoles("working").length > 0);
+const hasPlaceFor = ({ room, isStopped, hold, slides, working }: CompartmentPlan, node: RolloutNode): boolean =>
+  room > 0 && !isStopped && !hold && !(slides && needsDrain(node) && working(1).length > 0);
+
+function nodesAhead({ inRoles, slides }: CompartmentPlan): string[] {
+  const working = inRoles("joining", "working");
+  const others = working.length > 0 && !slides ? [] : inRoles("stuck", "engaged", "engagedCandidate");
+  return [...working, ...others].map(({ name }) => name).sort();
+}
 
 function aboutBatch(
   query: WhyQuery,
   tracker: RolloutTracker,
   compartmentPlan: CompartmentPlan,
+  ahead: readonly string[],
   explainClaim: ExplainClaim,
 ): WaitChain | undefined {
   const { rollout } = tracker;
-  const working = compartmentPlan.inRoles("joining", "working");
-  const others =
-    working.length > 0 && !compartmentPlan.slides
-      ? []
-      : compartmentPlan.inRoles("stuck", "engaged", "engagedCandidate");
-  const ahead = [...working, ...others].map(({ name }) => name).sort();
-  if (ahead.length === 0) return undefined;
   const { rest, names } = amongHolders(ahead, compartmentPlan.slides ? ahead.length : 0, (name) =>
     aboutSkyhook(query, tracker, name, explainClaim),
   );
@@ -315,7 +330,7 @@ function aboutBatch(
       ? `keeps what is left of ${limit} for a job's nodes, until there is room for all`
       : `is at ${limit}`;
   const step =
-    working.length > 0 && !compartmentPlan.slides
+    compartmentPlan.working(1).length > 0 && !compartmentPlan.slides
       ? stepOf(rollout, undefined, "BatchRunning", `starts no batch${where} until the present one ends: ${names}`)
       : stepOf(rollout, undefined, "LimitReached", `${full}${where}, with ${names}`);
   return through(step, rest);
@@ -336,6 +351,8 @@ function aboutSharing(
   name: string,
   explainClaim: ExplainClaim,
 ): WaitChain | undefined {
+  // An outage has a claim, and most of a fleet has none.
+  if (query.view.claims.by("node", name).length === 0) return undefined;
   const { sharing, finished } = observedOn(query, rollout, name) ?? {};
   const isUnderWay = ({ rollout: other, nodeIndex }: RolloutTracker) =>
     other !== rollout && nodeIndex.get(name)?.admitted;

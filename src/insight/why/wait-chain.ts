@@ -81,7 +81,7 @@ export function amongHolders(
 /** Longer than any chain that means something, and far short of the stack's limit. */
 const MAX_DEPTH = 50;
 
-/** One question put to one view. It follows each lead once, so it never loops, and its cost is linear in the fleet. */
+/** Questions put to one view at one moment. Each lead is followed once, so none loops, and a fleet of them costs linear time. */
 export class WhyQuery {
   readonly view: ClusterView;
   readonly nowMs: number;
@@ -89,7 +89,10 @@ export class WhyQuery {
   readonly aboutNode: (name: string) => WaitChain | undefined;
   readonly #chains = new Map<string, WaitChain | undefined>();
   readonly #queues = new Map<string, Map<StoredClaim, number>>();
-  #depth = 0;
+  readonly #facts = new Map<string, unknown>();
+  /** The leads that are being followed, and those whose chain met one of them. */
+  readonly #open: string[] = [];
+  readonly #cutShort = new Set<string>();
   #grants: GrantPlan | undefined;
 
   constructor(view: ClusterView, nowMs: number, aboutNode: (query: WhyQuery, name: string) => WaitChain | undefined) {
@@ -114,13 +117,29 @@ export class WhyQuery {
     return `as number ${queue.get(claim)} of ${queue.size}`;
   }
 
-  /** Nothing, for a lead that is being followed already. */
+  /** For what costs a walk through the fleet, and is the same for every node. */
+  once<T>(key: string, find: () => T): T {
+    if (!this.#facts.has(key)) this.#facts.set(key, find());
+    return this.#facts.get(key) as T;
+  }
+
+  /** Begins another question. What one question cut short as a circle may be another's whole answer. */
+  afresh(): void {
+    for (const lead of this.#cutShort) this.#chains.delete(lead);
+    this.#cutShort.clear();
+  }
+
+  /** Nothing, for a lead that is being followed already. `find` must depend on nothing that `lead` does not name. */
   follow(lead: string, find: () => WaitChain | undefined): WaitChain | undefined {
-    if (this.#chains.has(lead) || this.#depth >= MAX_DEPTH) return this.#chains.get(lead);
+    if (this.#chains.has(lead) || this.#open.length >= MAX_DEPTH) {
+      const isWhole = this.#chains.has(lead) && !this.#cutShort.has(lead) && !this.#open.includes(lead);
+      if (!isWhole) for (const each of this.#open) this.#cutShort.add(each);
+      return this.#chains.get(lead);
+    }
     this.#chains.set(lead, undefined);
-    this.#depth++;
+    this.#open.push(lead);
     const chain = find();
-    this.#depth--;
+    this.#open.pop();
     this.#chains.set(lead, chain);
     return chain;
   }

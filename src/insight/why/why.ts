@@ -1,10 +1,11 @@
 import { formatTaint, isRuntimeRequiredTaint } from "../../kube/api/taints.ts";
 import type { StoredClaim } from "../../maintenance/api/claim.ts";
 import { oldestFirst } from "../../maintenance/plan/index.ts";
+import { aboutNoLeader } from "../leader.ts";
 import { type NodeSummary, type NodeSummaryState, nodeSummary } from "../node-summary.ts";
 import { networkPoliciesOf, trackersOf } from "../planner-state.ts";
 import { isRepairClaim, repairsOf } from "../repairs.ts";
-import type { ClusterView } from "../view/view.ts";
+import { type ClusterView, forbiddenIn } from "../view/view.ts";
 import { aboutDrift } from "./drift.ts";
 import { aboutFirmware, aboutFirmwareClaim, isUnderFirmwarePolicy } from "./firmware.ts";
 import { aboutHost, aboutHostClaim, aboutMachine } from "./hosts.ts";
@@ -15,13 +16,16 @@ import { aboutNodeOrder } from "./order.ts";
 import { aboutSkyhook, aboutSkyhookClaim } from "./packages.ts";
 import { aboutRepair } from "./repairs.ts";
 import { aboutAllowances, aboutSickness } from "./sickness.ts";
-import { act, WhyQuery, type WaitStep, type WaitChain, wait, worst } from "./wait-chain.ts";
+import { withoutGuesses } from "./unseen.ts";
+import { act, through, WhyQuery, type WaitStep, type WaitChain, wait, worst } from "./wait-chain.ts";
 
 export type NodeExplanation = WaitChain & {
   readonly node: string;
   /** `absent` for a name that only a claim, a host or a discovered machine has. */
   readonly state: NodeSummaryState | "absent";
   readonly sickness?: NodeSummary["sickness"];
+  /** The kinds that the user may not list. */
+  readonly unread: readonly string[];
   /** The first step of everything else that is open on the node, with what to do if that needs a person too. Last, why other nodes went first. */
   readonly also: readonly (WaitStep & { readonly todo?: string })[];
 };
@@ -61,41 +65,66 @@ function aboutIdleness({ nodes, settings }: ClusterView, name: string): WaitChai
   );
 }
 
+export const queryOf = (view: ClusterView, nowMs: number): WhyQuery => new WhyQuery(view, nowMs, aboutOutage);
+
+/** Reasons that rest on nothing that the operator writes, and so are true without one. */
+const SEEN_DIRECTLY = ["Held", "Paused", "Disabled", "InvalidSpec", "NodeIgnored", "Unknown"];
+
+/** The last that the operator wrote may be long over, so it must not be blamed on the machine. */
+function withoutLeader(chain: WaitChain, noLeader: WaitChain | undefined): WaitChain {
+  const [first, root] = [chain.steps[0], chain.steps.at(-1)];
+  if (!noLeader || !first || !root || root.subject.kind === "Node" || SEEN_DIRECTLY.includes(root.reason)) return chain;
+  return through({ ...first, message: `Last reported: ${first.message}` }, noLeader);
+}
+
+const hostsNamed = ({ hosts, nodes }: ClusterView, name: string) =>
+  hosts.by("node", name).filter(({ isBound }) => isBound || !nodes.get(name));
+
+/** One chain for each thing that is open on the node, the most telling first. */
+export function chainsOn(query: WhyQuery, name: string): WaitChain[] {
+  const { view, nowMs } = query;
+  const node = view.nodes.get(name);
+  const claims = view.claims.by("node", name).sort(oldestFirst);
+  const hosts = hostsNamed(view, name);
+  const machines = node ? [] : view.machines.by("node", name);
+  const isInRepair = repairsOf(view, nowMs).nodes.has(name);
+  const trackers = query.once("trackers", () => trackersOf(view));
+  const { sickness } = node ? nodeSummary(view, node, nowMs) : {};
+  const explain = explainClaim(query);
+  const questions: (() => WaitChain | undefined)[] = [
+    () => aboutRepair(query, name, explain),
+    () => node && aboutSickness(node, sickness?.reason === "RepairRule" ? undefined : sickness),
+    ...trackers.map((tracker) => () => aboutSkyhook(query, tracker, name, explain)),
+    ...query.once("policies", () => networkPoliciesOf(view)).map((policy) => () => aboutPolicy(query, policy, name, explain)),
+    ...machines.map((machine) => () => aboutMachine(machine)),
+    ...hosts.map((host) => () => worst(aboutFirmware(query, host, explain))),
+    ...hosts.map((host) => () => (isUnderFirmwarePolicy(query, host) ? undefined : aboutHost(query, host, explain))),
+    ...claims.filter((claim) => !(isInRepair && isRepairClaim(claim))).map((claim) => () => explain(claim)),
+    () => (node && !claims.some(({ status }) => status?.grant) ? aboutUnavailability(view, node) : undefined),
+  ];
+  const chains = questions.flatMap((ask) => {
+    query.afresh();
+    return ask() ?? [];
+  });
+  const noLeader = query.once("leader", () => aboutNoLeader(view, nowMs));
+  return [...chains, ...trackers.flatMap((tracker) => aboutDrift(view, tracker, name))].map((chain) =>
+    withoutLeader(withoutGuesses(view, chain), noLeader),
+  );
+}
+
 /** The chain from a node to the root of what it waits for, and what to do. Nothing, for a name that nobody knows. */
 export function why(view: ClusterView, name: string, nowMs: number): NodeExplanation | undefined {
   const node = view.nodes.get(name);
-  const claims = view.claims.by("node", name).sort(oldestFirst);
-  const hosts = view.hosts.by("node", name).filter(({ isBound }) => isBound || !node);
-  const machines = node ? [] : view.machines.by("node", name);
-  if (!node && claims.length + hosts.length + machines.length === 0) return undefined;
+  const others = [view.claims.by("node", name), hostsNamed(view, name), view.machines.by("node", name)];
+  if (!node && others.flat().length === 0) return undefined;
 
   const { state = "absent" as const, sickness } = node ? nodeSummary(view, node, nowMs) : {};
-  const isInRepair = repairsOf(view, nowMs).nodes.has(name);
-  // Each starts afresh: what one query cut short as a circle may be another's whole answer.
-  const questions: ((query: WhyQuery) => WaitChain | undefined)[] = [
-    (query) => aboutRepair(query, name, explainClaim(query)),
-    () => node && aboutSickness(node, sickness?.reason === "RepairRule" ? undefined : sickness),
-    ...trackersOf(view).map((tracker) => (query: WhyQuery) => aboutSkyhook(query, tracker, name, explainClaim(query))),
-    ...networkPoliciesOf(view).map(
-      (policy) => (query: WhyQuery) => aboutPolicy(query, policy, name, explainClaim(query)),
-    ),
-    ...machines.map((machine) => () => aboutMachine(machine)),
-    ...hosts.map((host) => (query: WhyQuery) => worst(aboutFirmware(query, host, explainClaim(query)))),
-    ...hosts.map(
-      (host) => (query: WhyQuery) =>
-        isUnderFirmwarePolicy(query, host) ? undefined : aboutHost(query, host, explainClaim(query)),
-    ),
-    ...claims
-      .filter((claim) => !(isInRepair && isRepairClaim(claim)))
-      .map((claim) => (query: WhyQuery) => explainClaim(query)(claim)),
-    () => (node && !claims.some(({ status }) => status?.grant) ? aboutUnavailability(view, node) : undefined),
-  ];
-  const chains = questions.flatMap((ask) => ask(new WhyQuery(view, nowMs, aboutOutage)) ?? []);
-  const drifts = trackersOf(view).flatMap((tracker) => aboutDrift(view, tracker, name));
-  const [main = aboutIdleness(view, name), ...others] = [...chains, ...drifts];
+  const query = queryOf(view, nowMs);
+  const [main = withoutGuesses(view, aboutIdleness(view, name)), ...rest] = chainsOn(query, name);
+  const noLeader = aboutNoLeader(view, nowMs);
   const told = new Set([main.todo, ...main.steps.map(({ message }) => message)]);
   const isNews = (text: string) => !told.has(text) && told.add(text);
-  const also = others.flatMap(({ steps: [step], todo, needsPerson }) =>
+  const also = [...rest, ...(noLeader ? [noLeader] : [])].flatMap(({ steps: [step], todo, needsPerson }) =>
     step && isNews(step.message) ? { ...step, ...(needsPerson && isNews(todo) && { todo }) } : [],
   );
   const order = aboutNodeOrder(view, name, nowMs);
@@ -104,6 +133,7 @@ export function why(view: ClusterView, name: string, nowMs: number): NodeExplana
     state,
     ...(sickness && { sickness }),
     ...main,
-    also: [...also, ...aboutAllowances(new WhyQuery(view, nowMs, aboutOutage), name), ...(order ? [order] : [])],
+    unread: forbiddenIn(view),
+    also: [...also, ...aboutAllowances(query, name), ...(order ? [order] : [])],
   };
 }

@@ -46,11 +46,29 @@ const promotionSchema = z.object({
     .describe("The bake of the nodes that it waits for."),
 });
 
+const progressSchema = z.object({
+  state: z
+    .enum(["progressing", "waiting", "paused", "blocked", "failing", "stopped", "deleting", "complete"])
+    .describe("As `slipway status` shows it."),
+  reason: z
+    .enum(["NodesStandStill"])
+    .optional()
+    .describe("It is blocked only by nodes that are NotReady, held, or stuck in a drain or at a health gate."),
+  message: z.string().describe("What it waits for or fails at, if anything."),
+  total: z.int().describe("The selected nodes: `done`, `working`, `failed` and `waiting` together."),
+  done: z.int().describe("Complete nodes."),
+  working: z.int().describe("Nodes that are being drained, changed or verified."),
+  failed: z.int().describe("Nodes whose work fails, or has failed."),
+  waiting: z.int().describe("The other nodes."),
+  blocked: z.int().describe("Those of `waiting` that are blocked or held."),
+});
+
 const byName = <T extends z.ZodType>(value: T, description: string) =>
   z.record(z.string(), value).optional().describe(description);
 
 export const skyhookStatusSchema = z.object({
   status: z.enum(STATUSES).optional().describe("The rollout in one word."),
+  progress: progressSchema.optional().describe("How the rollout is going, as `slipway status` and the dashboard say."),
   observedGeneration: z
     .int()
     .min(0)
@@ -85,6 +103,7 @@ export const skyhookStatusSchema = z.object({
 
 export type BatchState = z.infer<typeof batchStateSchema>;
 export type CompartmentStatus = z.infer<typeof compartmentStatusSchema>;
+export type SkyhookProgress = z.infer<typeof progressSchema>;
 export type Promotion = z.infer<typeof promotionSchema>;
 
 export const haltsRollout = ({ phase }: Promotion): boolean => phase === "Failing" || phase === "Stopped";

@@ -26,6 +26,8 @@ const kindFor = ({ apiVersion, kind, plural }: RolloutGroup): CustomKind<Skyhook
     { name: "Complete Nodes", type: "string", jsonPath: ".status.completeNodes" },
     { name: "Packages", type: "string", jsonPath: ".status.packageList" },
     { name: "Policy", type: "string", jsonPath: ".spec.deploymentPolicy" },
+    { name: "State", type: "string", jsonPath: ".status.progress.state", priority: 1 },
+    { name: "Message", type: "string", jsonPath: ".status.progress.message", priority: 1 },
   ],
   faults: (skyhook) => [...skyhookFaults(skyhook), ...sizeFaults(skyhook)],
   warnings: skyhookWarnings,

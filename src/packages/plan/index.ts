@@ -3,6 +3,7 @@ export type { BatchAssignment } from "./node/decide/batch-place.ts";
 export type { NodePatch } from "./node/emit/node-patch.ts";
 export type { BudgetCoverage } from "./node/gather/limit-source.ts";
 export { observeNode } from "./node/gather/observed-node.ts";
+export { isRebooting } from "./node/gather/reboots.ts";
 export { claimName, claimsOf, eachClaim, outlivesNode, purposeAfter } from "./node/gather/skyhook-claims.ts";
 export { planNode } from "./node/node-plan.ts";
 export { retriesAtMs } from "./node/results/stage-tries.ts";
@@ -28,6 +29,7 @@ export { rolloutNodeFromClaims } from "./rollout/deleted-nodes.ts";
 export { describeDrift } from "./rollout/drift-remarks.ts";
 export { type JoinedGroups, joinGroups } from "./rollout/joined-groups.ts";
 export { isAllComplete } from "./rollout/node-index.ts";
+export { NOT_READY } from "./rollout/node-progress.ts";
 export { type PackageConfigView, planPackageConfigs, viewPackageConfig } from "./rollout/package-config-maps.ts";
 export { nextBakeEndMs, planPromotions } from "./rollout/promotions.ts";
 export {
@@ -43,7 +45,6 @@ export {
 } from "./rollout/rollout-node.ts";
 export { factsOf, isOutdated, RolloutStore } from "./rollout/rollout-store.ts";
 export { RolloutTracker } from "./rollout/rollout-tracker.ts";
-export type { ArtifactObstacle } from "./spec/artifacts.ts";
 export { matchingCompartments } from "./spec/compartments.ts";
 export { configDigest } from "./spec/config-digest.ts";
 export { drainRules } from "./spec/drain-rules.ts";
@@ -59,6 +60,7 @@ export {
   type SkyhookRollout,
   titleOf,
 } from "./spec/skyhook-rollout.ts";
-export { describeLost, describeOverdue, LEFTOVER_REMEDY, NODE_STALLS } from "./status/conditions.ts";
+export { LEFTOVER_REMEDY } from "./status/conditions.ts";
 export { areRepairsStopped } from "./status/drift-conditions.ts";
+export { skyhookProgress, waitOf } from "./status/progress.ts";
 export { promotionReason, promotionRemedy } from "./status/promotion-conditions.ts";

@@ -18,6 +18,7 @@ import { isOpen } from "../node/stages/stage-table.ts";
 import { isLeftMidway } from "../node/stages/withdrawn-versions.ts";
 import { matchingCompartments } from "../spec/compartments.ts";
 import { deletedRolloutNode } from "./deleted-nodes.ts";
+import { progressOn } from "./node-progress.ts";
 import { remarksOf } from "./node-remarks.ts";
 import {
   type BatchRole,
@@ -49,10 +50,13 @@ export function rolloutNodeOf(input: RolloutNodeInput): RolloutNode | undefined 
   // Until the node has our record, the status is the only evidence of the boot in which NodeWright last saw it.
   const bootId = (!stored.record && lastBootId(facts, node, stored)) || node.bootId;
   const matches = matchingCompartments(facts.rollout.compartments, labels);
-  return newRolloutNode(
-    { name, createdAt, bootId, matches, state: stored.state, remarks: selected ? remarksOf(observed, remaining) : {} },
-    selected ? classifySelected(input, remaining, isMarked) : classifyUnselected(observed, isMarked),
-  );
+  const identity = { name, createdAt, bootId, matches, state: stored.state };
+  if (!selected) return newRolloutNode({ ...identity, remarks: {} }, classifyUnselected(observed, isMarked));
+  const remarks = remarksOf(observed, remaining);
+  const classification = classifySelected(input, remaining, isMarked);
+  const { progress, standstill } = progressOn(observed, classification, remarks, input.hasPods);
+  if (standstill) remarks.standstill = standstill;
+  return newRolloutNode({ ...identity, remarks }, Object.assign(classification, { progress }));
 }
 
 /** `remaining` is absent if the node's state cannot be read. */
@@ -60,7 +64,7 @@ function classifySelected(
   input: RolloutNodeInput,
   remaining: RemainingWork | undefined,
   isMarked: boolean,
-): NodeClassification {
+): Omit<NodeClassification, "progress"> {
   const { observed } = input;
   const { packages, stored } = observed;
   const complete = isComplete(observed, isMarked);

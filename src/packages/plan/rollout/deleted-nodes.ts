@@ -13,7 +13,7 @@ export function deletedRolloutNode(rollout: SkyhookRollout, claim: StoredClaim, 
   const node = { ...absentRolloutNode(rollout, claim.spec.nodeName, matches), isMarked };
   if (!isLost(claim)) return node;
   const remarks = { lost: `was deleted before it had recovered from the work of claim ${claim.metadata.name}` };
-  const lost = { ...node, status: "erroring", role: "stuck", remarks } as const;
+  const lost = { ...node, status: "erroring", progress: "failed", role: "stuck", remarks } as const;
   return rollout.deleting ? { ...lost, phase: "unselected", isUnlimited: false } : { ...lost, isErroring: true };
 }
 
@@ -28,6 +28,7 @@ export const absentRolloutNode = (
       ...UNSELECTED,
       phase: "unfinished",
       status: "in_progress",
+      progress: "working",
       role: "working",
       isUnlimited: !statesLimit,
       usesBuiltInLimit: !statesLimit,

@@ -21,6 +21,8 @@ const MEMBERS = {
   unsettled: isUnsettled,
   complete: (node) => node.phase === "complete",
   erroring: (node) => node.isErroring,
+  atWork: ({ progress }) => progress === "draining" || progress === "working" || progress === "verifying",
+  blocked: ({ progress }) => progress === "blocked" || progress === "held",
   ignored: (node) => node.isIgnored,
   marked: (node) => node.isMarked,
   candidates: isCandidate,

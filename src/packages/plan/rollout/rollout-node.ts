@@ -1,3 +1,4 @@
+import type { ClaimProgress } from "../../../maintenance/api/claim-progress.ts";
 import type { BatchPlace } from "../../api/node-record.ts";
 import type { NodeState, RolloutStatus } from "../../api/node-state.ts";
 
@@ -29,10 +30,14 @@ export type BatchRole =
   /** Keeps no batch open, but still counts against the ceiling. */
   | "stuck";
 
+/** How a node's part of the rollout is going, in the words that `status` and the dashboard use for a node. */
+export type NodeProgress = ClaimProgress | "done";
+
 /** All that a rollout counts a node by. Nodes that are equally far have equal ones. */
 export type NodeClassification = {
   readonly phase: NodePhase;
   readonly status: RolloutStatus;
+  readonly progress: NodeProgress;
   readonly role: BatchRole;
   readonly admitted: BatchPlace | undefined;
   /** `needed`: it is outside a batch, and its work will need one. `awaited`: its claim has yet to empty it. */
@@ -65,6 +70,7 @@ export type NodeClassification = {
 export const UNSELECTED: NodeClassification = {
   phase: "unselected",
   status: "unknown",
+  progress: "waiting",
   role: "none",
   admitted: undefined,
   drain: "none",
@@ -94,6 +100,7 @@ export const NODE_REMARKS = [
   "lost",
   "drainTimedOut",
   "overdue",
+  "standstill",
   "drifted",
   "driftConfirmed",
   "underRepair",
@@ -136,7 +143,7 @@ export const isInBatch = (node: NodeClassification): boolean => isSelected(node)
 export const isCandidate = ({ role }: NodeClassification): boolean =>
   role === "candidate" || role === "engagedCandidate";
 
-export const holdsBatchOpen = ({ role }: NodeClassification): boolean => role === "joining" || role === "working";
+export const holdsBatchOpen = ({ role }: Pick<NodeClassification, "role">): boolean => role === "joining" || role === "working";
 
 export const onlyWaits = ({ swap, role }: NodeClassification): boolean =>
   swap === "queued" || (swap === "parked" && role === "working");

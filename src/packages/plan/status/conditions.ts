@@ -104,7 +104,7 @@ const holding = (type: string, reason: string, message: string | false | undefin
 const firstOf = (...choices: PlannedCondition[][]): PlannedCondition[] => choices.flat().slice(0, 1);
 
 /** The first few by name, without sorting a whole fleet. */
-function firstByName(nodes: ReadonlySet<RolloutNode>, limit: number): RolloutNode[] {
+export function firstByName(nodes: ReadonlySet<RolloutNode>, limit: number): RolloutNode[] {
   let first: RolloutNode[] = [];
   for (const node of nodes) {
     if (first.length < limit || node.name < (first.at(-1)?.name ?? "")) {

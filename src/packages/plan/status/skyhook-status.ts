@@ -9,6 +9,7 @@ import { storedArtifacts } from "../spec/artifacts.ts";
 import { gatesLaterRollouts, type RolloutFacts } from "../spec/skyhook-rollout.ts";
 import { type ConditionInput, skyhookConditions } from "./conditions.ts";
 import { mirrorNodes } from "./node-mirrors.ts";
+import { skyhookProgress } from "./progress.ts";
 
 /** The rollout in one word. `earlier` are the Skyhooks that run before it. */
 function rollUp({ rollout, nodeIndex, compartmentPlans, earlier, promotions = {} }: StatusInput): RolloutStatus {
@@ -48,12 +49,14 @@ export function skyhookStatus(input: StatusInput): SkyhookStatus {
   const { nodes } = nodeIndex;
   const configUpdates = configUpdatesOf(input);
   const { mirrors, shown } = mirrorNodes(nodes, input.writtenBytes + storedBytes("configUpdates", configUpdates));
+  const conditions = stampConditions(stored.conditions, skyhookConditions(input, status, shown), input.nowMs);
   return {
     status,
+    progress: skyhookProgress({ rollout, nodeIndex, compartmentPlans, conditions }),
     ...batchStatus(rollout, compartmentPlans, stored),
     promotions: input.promotions,
     provenPackages: provenPackages(rollout, nodeIndex, compartmentPlans, stored),
-    conditions: stampConditions(stored.conditions, skyhookConditions(input, status, shown), input.nowMs),
+    conditions,
     completeNodes: `${nodes.complete.size}/${nodes.selected.size}`,
     nodesInProgress: nodes.byStatus.in_progress.size + nodes.byStatus.erroring.size,
     nodeOrderOffset: (stored.nodeOrderOffset ?? 0) + input.departures || stored.nodeOrderOffset,

@@ -39,9 +39,15 @@ export const wasErased = ({ annotations }: NodeView, { record }: StoredAnnotatio
 export const isReinstalled = ({ annotations, bootId }: NodeView): boolean =>
   bootId !== "" && (annotations[ERASED_BOOT_ANNOTATION] ?? bootId) !== bootId;
 
-/** A package's reboot has been ordered, and the node has not shown a new boot since. */
-export const isRebooting = ({ annotations, bootId }: NodeView): boolean =>
+const rebootRunsOn = ({ annotations }: NodeView) =>
   Object.entries(annotations)
     .filter(([key]) => key.startsWith(RECORD_KEY_START))
     .flatMap(([, text]) => Object.values(parseNodeRecord(text).value?.packages ?? {}))
-    .some(({ run }) => run?.interrupt.type === "reboot" && (run.bootId ?? bootId) === bootId);
+    .flatMap(({ run }) => (run?.interrupt.type === "reboot" ? run : []));
+
+/** A package's reboot has been ordered, and the node has not shown a new boot since. */
+export const isRebooting = (node: NodeView): boolean =>
+  rebootRunsOn(node).some(({ bootId = node.bootId }) => bootId === node.bootId);
+
+/** A package's reboot has been ordered, and the operator has not seen the node come back Ready. */
+export const hasOpenReboot = (node: NodeView): boolean => rebootRunsOn(node).length > 0;
