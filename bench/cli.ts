@@ -36,6 +36,14 @@ const COMMANDS: { line: string; says: string; like?: string; under?: number }[] 
   { line: `release ${nodeName(0)} --dry-run`, says: nodeName(0) },
   { line: `pause ${SKYHOOK_NAME} --dry-run`, says: SKYHOOK_NAME },
   { line: `node ignore ${LATE_NODE} --dry-run`, says: LATE_NODE },
+  { line: `reset ${SKYHOOK_NAME} --dry-run`, says: "dry run" },
+  { line: `node reset ${nodeName(2)} --skyhook ${SKYHOOK_NAME} --dry-run`, says: nodeName(2) },
+  { line: `package rerun tuning --skyhook ${SKYHOOK_NAME} --node ${nodeName(2)} --dry-run`, says: nodeName(2) },
+  { line: `maintain ${LATE_NODE} --reason bench --dry-run -- true`, says: LATE_NODE },
+  { line: `retire ${LATE_NODE} --reason bench --dry-run`, says: "FleetPolicy" },
+  { line: `network show ${LATE_NODE}`, says: LATE_NODE },
+  { line: "repairs", says: "No " },
+  { line: "firmware", says: "No " },
   { line: "hosts", says: "No " },
   { line: "discovered", says: "No " },
   { line: "report", says: "gpu" },
@@ -70,7 +78,13 @@ try {
     const ratio = own && other && rounded(own.cpuMs / other.cpuMs);
     if (under && nodes === SMALL_FLEET && !(Number(ratio) < under)) faults.push(`${line} costs ${ratio} times kubectl`);
     const name = line.replace(installedFile(""), "");
-    commands[name] = { cpuMs: own?.cpuMs, elapsedMs: own?.elapsedMs, kubectlCpuMs: other?.cpuMs, ratio };
+    commands[name] = {
+      cpuMs: own?.cpuMs,
+      elapsedMs: own?.elapsedMs,
+      readKB: own?.readKB,
+      kubectlCpuMs: other?.cpuMs,
+      ratio,
+    };
   }
   console.table(commands);
   console.log(JSON.stringify({ nodes, node: process.version, loadAverage: rounded(loadavg()[0] ?? 0), faults }));
@@ -92,16 +106,17 @@ async function inTurns(commands: readonly string[][]) {
   return commands.map((_, index) => {
     const own = rounds.slice(1).flatMap((round) => round[index] ?? []);
     const [cpuMs, elapsedMs] = [median(own.map((run) => run.cpuMs)), median(own.map((run) => run.elapsedMs))];
-    return { cpuMs, elapsedMs, output: own.at(-1)?.output ?? "" };
+    return { cpuMs, elapsedMs, readKB: own.at(-1)?.readKB, output: own.at(-1)?.output ?? "" };
   });
 }
 
-/** User and system time, of all the process's threads. */
+/** User and system time, of all the process's threads, and all that it has read, its own code included. */
 async function measure(command: readonly string[]) {
   const env = { PATH: process.env.PATH, HOME: cluster.folder, KUBECONFIG: cluster.kubeconfig, LC_ALL: "C" };
   let output = "";
-  const timed = ["bash", "-c", 'TIMEFORMAT="%3U %3S %3R"; time "$@"', "timed", ...command];
+  const timed = ["bash", "-c", 'TIMEFORMAT="%3U %3S %3R"; time "$@"; grep rchar /proc/$$/io', "timed", ...command];
   await runChild(timed, { env, onOutput: (text) => (output += text) });
   const [user = 0, system = 0, elapsed = 0] = (/^([\d.]+) ([\d.]+) ([\d.]+)$/m.exec(output) ?? []).slice(1).map(Number);
-  return { cpuMs: Math.round((user + system) * 1000), elapsedMs: Math.round(elapsed * 1000), output };
+  const readKB = Math.round(Number(/^rchar: (\d+)$/m.exec(output)?.[1]) / 1000);
+  return { readKB, cpuMs: Math.round((user + system) * 1000), elapsedMs: Math.round(elapsed * 1000), output };
 }

@@ -19,7 +19,13 @@ export const HELP: HelpConfiguration = {
   visibleCommands: (command) => command.commands.filter((child) => !isInternal(child)),
   // Commands and flags are in separate lists, so the short names need not leave room for the long flags.
   formatItem(term, termWidth, description, helper) {
-    return Help.prototype.formatItem.call(helper, term, term.startsWith("-") ? termWidth : Math.max(NAME_WIDTH, term.length), description, helper);
+    return Help.prototype.formatItem.call(
+      helper,
+      term,
+      term.startsWith("-") ? termWidth : Math.max(NAME_WIDTH, term.length),
+      description,
+      helper,
+    );
   },
   // People come for the commands, and the connection flags alone fill a screen.
   formatHelp(command, helper) {

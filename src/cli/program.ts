@@ -19,7 +19,10 @@ export async function runProgram(commands: readonly Command[]): Promise<void> {
   program.hook("preAction", (_, command) => refuseUnsupportedFlags(command));
   for (const command of commandsUnder(program)) {
     command.configureHelp(HELP).configureOutput({ outputError: (text, write) => write(safeText(text)) });
-    const more = command === program ? `For a command's flags, see "${program.name()} COMMAND --help".` : `For the global flags, see "${program.name()} --help".`;
+    const more =
+      command === program
+        ? `For a command's flags, see "${program.name()} COMMAND --help".`
+        : `For the global flags, see "${program.name()} --help".`;
     command.addHelpText("after", `\n${more}`);
   }
 

@@ -64,7 +64,9 @@ const OVERDUE: readonly string[] = Object.values(OVERDUE_REASONS);
 /** The root of an overdue wait is routine, such as a reboot, so it is told after the step that makes it a trouble. */
 function causeIn({ steps }: WaitChain): WaitStep | undefined {
   const [root, late] = [steps.at(-1), steps.findLast(({ reason }) => OVERDUE.includes(reason))];
-  return late && late !== root && late.node === root?.node ? { ...late, message: `${late.message}. ${root?.message}` } : root;
+  return late && late !== root && late.node === root?.node
+    ? { ...late, message: `${late.message}. ${root?.message}` }
+    : root;
 }
 
 /** One object that does the same on many nodes is one cause, as is a PodDisruptionBudget that blocks many drains. */
@@ -83,7 +85,9 @@ function rankOf({ reason, nodes }: AttentionItem): number {
 /** What needs a person although no node may be waiting for it yet. */
 function withoutNodes({ view, allocator }: WhyQuery): (WaitChain | undefined)[] {
   const halted = trackersOf(view).filter(({ rollout }) => rollout.halt === "invalid" || rollout.deletionHold);
-  const closed = allocator.usages.filter(({ budget }) => !budget.lingersUntilMs && (budget.problem ?? budget.spec.paused));
+  const closed = allocator.usages.filter(
+    ({ budget }) => !budget.lingersUntilMs && (budget.problem ?? budget.spec.paused),
+  );
   return [
     ...halted.map(({ rollout }) => aboutHalt(rollout)),
     ...closed.flatMap((usage) => usage.generalRefusal() ?? []).map(aboutClosedBudget),

@@ -57,7 +57,7 @@ describe("kubectl's habits", () => {
   });
 
   test("the help is grouped by task and fits a terminal, and neither it nor completion offers what only pods run", async () => {
-    const [help, offered] = [(await cli("--help")).stdout, (await run([...slipwayCommand, "__complete", ""])).stdout];
+    const [help, offered] = [(await cli("--help")).stdout, (await cli("__complete ")).stdout];
     expect(help).toMatch(/^See what is happening:\n {2}status /m);
     expect(help).not.toMatch(/^Commands:|.{81}/m);
     for (const text of [help, offered]) {

@@ -78,7 +78,14 @@ export const allCommands = (): Command[] => [
     maintainCommand(),
     retireCommand(),
   ),
-  ...under("Manage bare metal", hostsCommand(), firmwareCommand(), discoveredCommand(), bootImageCommand(), bmcCommand()),
+  ...under(
+    "Manage bare metal",
+    hostsCommand(),
+    firmwareCommand(),
+    discoveredCommand(),
+    bootImageCommand(),
+    bmcCommand(),
+  ),
   ...under(
     "Install and migrate",
     doctorCommand(),

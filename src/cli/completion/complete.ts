@@ -39,7 +39,9 @@ async function candidatesAt(position: CursorPosition, typed: string): Promise<Ca
     return [...flags, { word: "--help", about: "display help for command" }];
   }
   if (command.commands.length > 0) {
-    return command.commands.filter((child) => !isInternal(child)).map((child) => ({ word: child.name(), about: child.summary() || child.description() }));
+    return command.commands
+      .filter((child) => !isInternal(child))
+      .map((child) => ({ word: child.name(), about: child.summary() || child.description() }));
   }
   const argument = nextArgument(position);
   return argument ? valuesOf(argument.name(), argument.argChoices, position) : [];

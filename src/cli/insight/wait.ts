@@ -103,8 +103,7 @@ async function follow(live: LiveView, name: string, { failFast }: Flags, signal:
     if (!now || now.state === "deleting") return { result: "deleted", last: now ?? last };
     last = now;
     if (now.state === "complete") return completion(live.view, name, now);
-    if (now.state === "stopped" || (failFast && needsPerson(now)))
-      return { result: "stopped", last, advice: advice() };
+    if (now.state === "stopped" || (failFast && needsPerson(now))) return { result: "stopped", last, advice: advice() };
     // A log gets a line for each change of state and each percent, however large the fleet.
     const news = `${now.state} ${Math.floor((100 * now.done) / now.total)}`;
     if (news !== said) printNote(describeRollout(now));

@@ -33,7 +33,8 @@ const stepOf = (
 const described = (claim: StoredClaim) => `claim ${claim.metadata.name} of ${describeHolder(claim)}`;
 
 /** A rollout names itself in the step before. */
-const forWhom = (claim: StoredClaim) => (claim.metadata.labels?.[SKYHOOK_LABEL] ? "" : `, for ${describeHolder(claim)}`);
+const forWhom = (claim: StoredClaim) =>
+  claim.metadata.labels?.[SKYHOOK_LABEL] ? "" : `, for ${describeHolder(claim)}`;
 
 export function aboutClaim(query: WhyQuery, claim: StoredClaim, holder: ExplainHolder): WaitChain | undefined {
   return query.follow(`claim ${claim.metadata.name}`, () => withOverdueClaim(claim, inPhase(query, claim, holder)));
@@ -82,7 +83,10 @@ function inOtherHands(claim: StoredClaim): WaitChain {
   const { nodeName, requester } = claim.spec;
   const release = `slipway release ${nodeName} --claim ${claim.metadata.name}`;
   return claimProgress(claim) === "held"
-    ? act(stepOf(claim, `${nodeName} is held by ${described(claim)}`, "Held"), `Ask ${requester} to end the hold: ${release}`)
+    ? act(
+        stepOf(claim, `${nodeName} is held by ${described(claim)}`, "Held"),
+        `Ask ${requester} to end the hold: ${release}`,
+      )
     : wait(
         stepOf(claim, `${nodeName} is in the hands of ${described(claim)}`),
         `Wait for ${requester} to finish. If that work has died: ${release}`,
@@ -127,7 +131,11 @@ function forSlot(query: WhyQuery, claim: StoredClaim, said: WaitStep): WaitChain
     );
   }
   const place = query.placeOf(claim, refusal.budget ?? "");
-  const step = stepOf(claim, `${nodeName} waits for budget ${refusal.budget}, ${place}${forWhom(claim)}`, refusal.reason);
+  const step = stepOf(
+    claim,
+    `${nodeName} waits for budget ${refusal.budget}, ${place}${forWhom(claim)}`,
+    refusal.reason,
+  );
   return through(step, aboutBudget(query, counted, refusal));
 }
 
@@ -149,7 +157,8 @@ function aboutBudget(
   const step = { subject: { kind: "MaintenanceBudget", name: budget }, reason, message };
   const edit = `kubectl edit mbudget ${budget}`;
   if (usage?.budget.lingersUntilMs) return wait(step, `Wait until ${timestamp(usage.budget.lingersUntilMs)}`);
-  if (reason === "Paused" || reason === "InvalidBudget" || !usage) return aboutClosedBudget({ budget, reason, message });
+  if (reason === "Paused" || reason === "InvalidBudget" || !usage)
+    return aboutClosedBudget({ budget, reason, message });
   if (reason === "WindowClosed")
     return wait(step, `Wait until ${timestamp(usage.window.changesAtMs)}, or add a window: ${edit}`);
   if (reason === "TooManyStarts")

@@ -230,7 +230,10 @@ function aboutWork({ view }: WhyQuery, rollout: SkyhookRollout, rolloutNode: Rol
   const node = view.nodes.get(name);
   if (remarks.waiting?.startsWith("rebooting")) {
     if (node?.ready && !isRebooting(node))
-      return wait(stepOf(rollout, name, "Rebooted", `has yet to see that ${name} is back from its reboot`), CHECK_OPERATOR);
+      return wait(
+        stepOf(rollout, name, "Rebooted", `has yet to see that ${name} is back from its reboot`),
+        CHECK_OPERATOR,
+      );
     const step = { ...stepOf(rollout, name, "Rebooting", `is rebooting ${name}`), since };
     return wait(step, "Wait for it to come back Ready. If it does not, look at the machine's console");
   }
@@ -296,7 +299,9 @@ function aboutQueue(
   return through(
     waits,
     aboutStop(rollout, compartmentPlan) ??
-      (ahead.length > 0 ? query.follow(lead, () => aboutBatch(query, tracker, compartmentPlan, ahead, explainClaim)) : idle),
+      (ahead.length > 0
+        ? query.follow(lead, () => aboutBatch(query, tracker, compartmentPlan, ahead, explainClaim))
+        : idle),
   );
 }
 

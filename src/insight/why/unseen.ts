@@ -41,7 +41,8 @@ function doubtOf({ claims }: ClusterView, { reason, subject }: WaitStep): Doubt 
   if (Object.hasOwn(DOUBTS, reason)) return DOUBTS[reason];
   // The ledger keeps a copy of each budget, and one that cannot be listed would pass for deleted.
   if (subject.kind === "MaintenanceBudget") return OF_BUDGET;
-  if (ROLLOUT_GROUPS.some(({ kind }) => kind === subject.kind)) return CERTAIN.includes(reason) ? undefined : OF_ROLLOUT;
+  if (ROLLOUT_GROUPS.some(({ kind }) => kind === subject.kind))
+    return CERTAIN.includes(reason) ? undefined : OF_ROLLOUT;
   const claim = subject.kind === "MaintenanceClaim" ? claims.get(subject.name) : undefined;
   if (!claim || !["Ready", "Failed"].includes(claim.status?.phase ?? "")) return undefined;
   const kinds = claim.metadata.labels?.[SKYHOOK_LABEL] ? ROLLOUTS : networkPolicyOf(claim) ? NETWORK : [];

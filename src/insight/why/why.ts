@@ -95,7 +95,9 @@ export function chainsOn(query: WhyQuery, name: string): WaitChain[] {
     () => aboutRepair(query, name, explain),
     () => node && aboutSickness(node, sickness?.reason === "RepairRule" ? undefined : sickness),
     ...trackers.map((tracker) => () => aboutSkyhook(query, tracker, name, explain)),
-    ...query.once("policies", () => networkPoliciesOf(view)).map((policy) => () => aboutPolicy(query, policy, name, explain)),
+    ...query
+      .once("policies", () => networkPoliciesOf(view))
+      .map((policy) => () => aboutPolicy(query, policy, name, explain)),
     ...machines.map((machine) => () => aboutMachine(machine)),
     ...hosts.map((host) => () => worst(aboutFirmware(query, host, explain))),
     ...hosts.map((host) => () => (isUnderFirmwarePolicy(query, host) ? undefined : aboutHost(query, host, explain))),

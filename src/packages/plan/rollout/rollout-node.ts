@@ -143,7 +143,8 @@ export const isInBatch = (node: NodeClassification): boolean => isSelected(node)
 export const isCandidate = ({ role }: NodeClassification): boolean =>
   role === "candidate" || role === "engagedCandidate";
 
-export const holdsBatchOpen = ({ role }: Pick<NodeClassification, "role">): boolean => role === "joining" || role === "working";
+export const holdsBatchOpen = ({ role }: Pick<NodeClassification, "role">): boolean =>
+  role === "joining" || role === "working";
 
 export const onlyWaits = ({ swap, role }: NodeClassification): boolean =>
   swap === "queued" || (swap === "parked" && role === "working");

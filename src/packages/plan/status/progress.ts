@@ -30,7 +30,10 @@ export function skyhookProgress(input: ProgressInput): SkyhookProgress {
   const [total, done, working, failed] = [selected.size, complete.size, atWork.size, erroring.size];
   const waiting = Math.max(0, total - done - working - failed);
   const [state, whole = "", reason] = stateOf(input);
-  const message = whole.length > MAX_MESSAGE_LENGTH ? `${whole.slice(0, MAX_MESSAGE_LENGTH).replace(/[\ud800-\udbff]$/, "")}…` : whole;
+  const message =
+    whole.length > MAX_MESSAGE_LENGTH
+      ? `${whole.slice(0, MAX_MESSAGE_LENGTH).replace(/[\ud800-\udbff]$/, "")}…`
+      : whole;
   return { state, ...(reason && { reason }), message, total, done, working, failed, waiting, blocked: blocked.size };
 }
 
@@ -56,7 +59,8 @@ function stateOf(input: ProgressInput): Verdict {
   return troubleOf(input, messageOf) ?? openState(input, messageOf);
 }
 
-const unfinished = (plans: readonly CompartmentPlan[]) => plans.filter(({ status }) => status.completed < status.matched);
+const unfinished = (plans: readonly CompartmentPlan[]) =>
+  plans.filter(({ status }) => status.completed < status.matched);
 
 function troubleOf({ nodeIndex, compartmentPlans }: ProgressInput, messageOf: ConditionMessage): Verdict | undefined {
   const { nodes } = nodeIndex;
