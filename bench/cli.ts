@@ -42,7 +42,7 @@ const COMMANDS: { line: string; says: string; like?: string; under?: number }[] 
   { line: `maintain ${LATE_NODE} --reason bench --dry-run -- true`, says: LATE_NODE },
   { line: `retire ${LATE_NODE} --reason bench --dry-run`, says: "FleetPolicy" },
   { line: `network show ${LATE_NODE}`, says: LATE_NODE },
-  { line: "repairs", says: "No " },
+  { line: "repairs", says: "RepairPolicy" },
   { line: "firmware", says: "No " },
   { line: "hosts", says: "No " },
   { line: "discovered", says: "No " },

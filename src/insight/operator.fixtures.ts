@@ -1,5 +1,6 @@
 import { viewNode } from "../kube/api/node-view.ts";
 import { timestamp } from "../kube/api/objects.ts";
+import { budgetStatus } from "../maintenance/plan/budget-status.ts";
 import { limits, viewBudget } from "../maintenance/plan/budgets.ts";
 import { planClaimedNode } from "../maintenance/plan/claimed-node.ts";
 import { grantKey } from "../maintenance/plan/claims.ts";
@@ -81,9 +82,21 @@ export class InMemoryOperator {
       spec: { nodeName, requester: "ops", reason: "repair", impact: "Drain", ...spec },
     });
 
-  view(more = {}) {
+  view = (more) => viewOf(SETTINGS, this.objects(more));
+
+  /** As the granter reports them, but with the queue in order of name. */
+  budgetsWithStatus() {
+    const waiting = this.world.list("claims").filter(({ status }) => status?.phase === "Pending");
+    const queue = [...new Set(waiting.map(({ spec }) => spec.nodeName))].sort();
+    return Array.from(this.budgets.values(), (budget) => ({
+      ...budget,
+      status: budgetStatus(this.#plan, budget.view, queue, this.world.nowMs),
+    }));
+  }
+
+  objects(more = {}) {
     const { list } = this.world;
-    return viewOf(SETTINGS, {
+    return {
       ...Object.fromEntries(["nodes", "claims", "skyhooks"].map((kind) => [kind, list(kind)])),
       skyhookPods: list("pods"),
       skyhookPolicies: list("policies"),
@@ -92,7 +105,7 @@ export class InMemoryOperator {
       ledgers: [{ metadata: { name: "cluster" }, spec: this.#plan.ledgerContents }],
       workloads: this.#workloadObjects(),
       ...more,
-    });
+    };
   }
 
   /** A preview cannot know how far a pod, a drain or a soak has got, and gives each its whole time. So does this. */

@@ -1,11 +1,15 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { watchView } from "../../src/insight/view/live.ts";
+import { excerptSource } from "../../src/insight/view/read-excerpt.ts";
+import { whyFromExcerpt } from "../../src/insight/why/from-excerpt.ts";
 import { customResourceDefinition } from "../../src/kube/api/custom-kind.ts";
 import { NODES, PODS } from "../../src/kube/api/objects.ts";
 import { KubeClient } from "../../src/kube/client.ts";
+import { LEASES } from "../../src/kube/election.ts";
 import { BUDGETS } from "../../src/maintenance/api/budget.ts";
 import { CLAIMS } from "../../src/maintenance/api/claim.ts";
+import { LEASE_NAME } from "../../src/operator/names.ts";
 import { DEPLOYMENT_POLICIES } from "../../src/packages/api/deployment-policy.ts";
 import { SKYHOOKS } from "../../src/packages/api/skyhook.ts";
 import { PACKAGE_SETS } from "../../src/insight/preview/cases.fixtures.ts";
@@ -248,7 +252,9 @@ describe("with the operator", () => {
     const watching = start(slipwayCommand("status --watch"), { env: { KUBECONFIG: viewer.kubeconfig } });
     await applyObjects(client, [TRAINING[1]]);
     await applyObjects(client, [skyhook("gpu", { ...TRAINING[0].spec, interruptionBudget: { count: 1 } })]);
-    await expect.poll(() => watching.seen.stdout).toContain("gpu-0 blocked: Pod ml/trainer-0 is protected");
+    await expect
+      .poll(() => watching.seen.stdout)
+      .toMatch(/^Needs a person:\n {2}The drain of gpu-0 is blocked by PDB ml\/trainer.*\n {4}Nodes: gpu-0, gpu-1\n/m);
     const spec = { nodeName: "gpu-1", requester: "admin", reason: "firmware" };
     await client.create(CLAIMS, { metadata: { name: "firmware" }, spec });
     await expect.poll(() => watching.seen.stdout).toMatch(/^gpu +DomainFull +1 +1 +<none> +gpu-0$/m);
@@ -258,13 +264,40 @@ describe("with the operator", () => {
     expect(stdout).toMatch(/its limit of 1, with gpu-0\n.*\n.*blocked by PDB ml\/trainer, which needs 1 .*\(since \d/);
     expect(stdout).toMatch(/\nWhat to do: .*kubectl edit pdb trainer -n ml\n$/);
     expect(await cli("why skyhook/gpu")).toMatchObject({
-      code: 1,
-      stderr: expect.stringMatching(/skyhook\/gpu is a rollout, and is progressing\. .*slipway why gpu-0\n$/),
+      code: 0,
+      stdout: expect.stringMatching(/^skyhook\/gpu is blocked: 0\/2 .*\n\ngpu-0: blocked\n.*kubectl edit pdb trainer/s),
     });
+    await expect
+      .poll(async () => (await client.get(SKYHOOKS, { name: "gpu" })).status.progress)
+      .toMatchObject({ state: "blocked", working: 0, blocked: 1 });
 
-    const waiting = start(slipwayCommand("wait gpu"), { env: { KUBECONFIG: viewer.kubeconfig } });
+    // As it is read in a large fleet.
+    const { steps, todo } = JSON.parse((await cli("why gpu-1 -o json")).stdout);
+    await expect
+      .poll(async () => {
+        const source = await excerptSource(client, { namespace: "skyhook", aboutNode: "gpu-1", smallFleet: 0 });
+        const { view, answer } = (await whyFromExcerpt(source, "gpu-1", Date.now())) ?? {};
+        return { read: view?.nodes.size, steps: answer?.steps, todo: answer?.todo };
+      })
+      .toEqual({ read: 2, steps, todo });
+
+    const nodesOnly = await cliFor(await reader("nodes-only", [""], ["nodes"]))("why gpu-0");
+    expect(nodesOnly.stdout).toMatch(/Who holds it, and why, is unknown.*\n\nWhat to do: No advice/);
+
+    const renewTime = "2020-01-01T00:00:00.000000Z";
+    const lease = { namespace: "skyhook", name: LEASE_NAME };
+    await client.create(LEASES, {
+      metadata: lease,
+      spec: { holderIdentity: "gone", leaseDurationSeconds: 15, renewTime },
+    });
+    expect((await cli("status")).stdout).toMatch(/^Needs a person:\n {2}No operator is leading/);
+    await client.delete(LEASES, lease);
+
+    // A blocked drain may free itself, so it does not end the wait.
+    const waiting = start(slipwayCommand("wait gpu --fail-fast -o json"), { env: { KUBECONFIG: viewer.kubeconfig } });
     await expect.poll(() => waiting.seen.stderr).toContain("skyhook/gpu is");
     await client.delete(SKYHOOKS, { name: "gpu" });
-    expect((await waiting.ended).code).toBe(2);
+    const ended = await waiting.ended;
+    expect([ended.code, JSON.parse(ended.stdout).result]).toEqual([2, "deleted"]);
   });
 });

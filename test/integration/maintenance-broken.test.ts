@@ -18,7 +18,9 @@ test("a node with 7 of 8 GPUs is sick, holds up nobody under repair, and returns
   await budget({ maxUnavailable: 1, maxBroken: 1, healthGates: { minAllocatable: { "nvidia.com/gpu": 8 } } });
   const cause = "The node offers 7 nvidia.com/gpu, and needs at least 8 (a health gate of MaintenanceBudget fleet)";
   expect((await slipway("why a")).stdout).toContain(`a: sick\n  a is sick, and still takes new pods. ${cause}`);
-  expect((await slipway("status")).stdout).toContain(`Nodes: 1 ready, 1 sick\n  a sick: ${cause}`);
+  expect((await slipway("status")).stdout).toContain(
+    `Needs a person:\n  a is sick, and still takes new pods. ${cause}`,
+  );
 
   expect((await slipway("hold a --repairs --drain --reason gpu")).stdout).toContain("a held by");
   await claim("b");

@@ -25,7 +25,7 @@ export async function checkCrds({ client, settings }: Installation): Promise<Che
     if (!stored) fault("is missing");
     else if (stored.metadata.deletionTimestamp) fault("is being deleted", `once it is gone, ${REAPPLY}`);
     else if (findCondition(stored.status?.conditions, "Established")?.status !== "True") fault("is not served");
-    else if (!spec.versions.every((ours) => stored.spec.versions.some((theirs) => isSameJson(ours, theirs)))) {
+    else if (!spec.versions.every((ours) => stored.spec.versions.some((theirs) => isSameVersion(ours, theirs)))) {
       fault(`has another schema, so the API server ${droppedUnder(stored.spec, spec)}`);
     }
     // No chart removes a field that it does not state.
@@ -36,6 +36,10 @@ export async function checkCrds({ client, settings }: Installation): Promise<Che
   }
   return orOk(found, `${definitions.length} are served, with this version's schemas`);
 }
+
+/** Kubernetes 1.30 drops `selectableFields`, which only make reading quicker. */
+const isSameVersion = (...[ours, theirs]: object[]) =>
+  isSameJson({ ...ours, selectableFields: [] }, { ...theirs, selectableFields: [] });
 
 function droppedUnder(stored: StoredSpec, { versions: [ours] }: StoredSpec): string {
   const theirs = stored.versions.find(({ name }) => name === ours?.name)?.schema?.openAPIV3Schema;

@@ -1,10 +1,13 @@
 import { nodeToAskAbout, type RolloutProgress, rollouts } from "../../insight/rollouts.ts";
 import { readView, readWorkloads } from "../../insight/view/read.ts";
+import { excerptSource } from "../../insight/view/read-excerpt.ts";
 import { type ClusterView, withObjects } from "../../insight/view/view.ts";
+import { whyFromExcerpt } from "../../insight/why/from-excerpt.ts";
 import type { WaitStep } from "../../insight/why/wait-chain.ts";
 import { why } from "../../insight/why/why.ts";
 import { didYouMean } from "../../kube/api/suggest.ts";
 import type { KubeClient } from "../../kube/client.ts";
+import { ignoring } from "../../kube/errors.ts";
 import { span } from "../age.ts";
 import { withClient } from "../connect.ts";
 import type { Globals } from "../globals.ts";
@@ -17,13 +20,22 @@ import { checkGaps, clockTime, describeRollout, isNamed, shortName } from "./wor
 export const showWhy = (given: string, globals: Globals): Promise<void> =>
   withClient(globals, (client) => explain(client, given, globals));
 
+/** From part of a large fleet, where that gives the same answer. `-o wide` always reads it all. */
+async function readAnswer(client: KubeClient, name: string, { namespace, output }: Globals) {
+  const source = output === "wide" ? undefined : await excerptSource(client, { namespace, aboutNode: name });
+  // Only the reading of the whole fleet accounts for a kind that the user may not list.
+  const found = source && (await whyFromExcerpt(source, name, Date.now()).catch(ignoring(403)));
+  if (found) return found;
+  const view = await readView(client, { namespace, aboutNode: name });
+  return { view, answer: why(view, name, Date.now()) };
+}
+
 async function explain(client: KubeClient, given: string, globals: Globals): Promise<void> {
   // As `kubectl get -o name` prints it.
   const asked = given.replace(/^nodes?\//, "");
-  let view = await readView(client, { ...globals, aboutNode: asked });
+  let { view, answer } = await readAnswer(client, asked, globals);
   checkGaps(view);
   const nowMs = Date.now();
-  let answer = why(view, asked, nowMs);
   const rollout = answer ? undefined : findRollout(view, given, nowMs);
   const name = rollout ? nodeToAskAbout(view, rollout) : asked;
   if (rollout && !isDataFormat(globals.output)) print(describeRollout(rollout));

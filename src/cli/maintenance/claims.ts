@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { pino } from "pino";
-import { type KubeObject, NODES, type Stored } from "../../kube/api/objects.ts";
+import { isDnsSubdomain } from "../../kube/api/names.ts";
+import { type KubeObject, NODES, type Resource, type Stored } from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { backoffMs, sleep, systemClock } from "../../kube/clock.ts";
 import { ApiError, describeError, ignoring } from "../../kube/errors.ts";
@@ -31,8 +32,19 @@ import { printNote, printWarning } from "../terminal.ts";
 
 const QUIET_OPERATOR_MS = 5000;
 
-export async function readClaims(client: KubeClient): Promise<StoredClaim[]> {
-  const claims = await client.list(CLAIMS).catch(ignoring(404));
+/** Up to here, a request for each node is quicker than a list of a large fleet. */
+const FEW_NODES = 10;
+
+const areFew = (names: readonly string[]) =>
+  names.length > 0 && names.length <= FEW_NODES && names.every(isDnsSubdomain);
+
+/** At least those on these nodes; all, if none is named. */
+export async function readClaims(client: KubeClient, nodes: readonly string[] = []): Promise<StoredClaim[]> {
+  // A server before 1.31 cannot select by the field.
+  const selected = areFew(nodes)
+    ? await listBy(client, CLAIMS, "spec.nodeName", nodes).catch(ignoring(400, 404))
+    : undefined;
+  const claims = selected ?? (await client.list(CLAIMS).catch(ignoring(404)));
   if (!claims) throw new Error("this cluster has no maintenance ledger; install the Slipway operator and its CRDs");
   return claims;
 }
@@ -55,8 +67,22 @@ export function chooseNamed(nodes: readonly Stored<KubeObject>[], names: readonl
   );
 }
 
-export const requireNodes = async (client: KubeClient, names: readonly string[]): Promise<ChosenNodes> =>
-  chooseNamed(await client.list(NODES, { onlyMetadata: true }), names);
+export async function requireNodes(client: KubeClient, names: readonly string[]): Promise<ChosenNodes> {
+  const found = areFew(names) ? await listBy(client, NODES, "metadata.name", names) : [];
+  // For a name that is missing, the others are needed to suggest one.
+  const isWhole = names.every((name) => found.some(({ metadata }) => metadata.name === name));
+  return chooseNamed(isWhole ? found : await client.list(NODES, { onlyMetadata: true }), names);
+}
+
+async function listBy<T extends KubeObject>(
+  client: KubeClient,
+  resource: Resource<T>,
+  field: string,
+  values: readonly string[],
+) {
+  const lists = [...new Set(values)].map((value) => client.list(resource, { fieldSelector: `${field}=${value}` }));
+  return (await Promise.all(lists)).flat();
+}
 
 export function requireReason(reason: string): void {
   if (reason.trim() === "" || reason.length > MAX_REASON_LENGTH) {

@@ -27,7 +27,7 @@ export function hold(names: readonly string[], flags: HoldFlags, globals: Global
   if (drain && !flags.drain) throw new Error(`${DRAIN_FLAGS} need --drain`);
   return withClient(globals, async (client) => {
     const signal = within(flags.timeout);
-    const existing = await readClaims(client);
+    const existing = await readClaims(client, names);
     const nodes = await requireNodes(client, names);
     const requester = await whoAmI(client, signal);
 

@@ -50,7 +50,9 @@ const COLUMNS: Column<ReturnType<typeof rowOf>>[] = [
 /** Holders by node, then waiters in the order in which they will be considered. */
 export function listClaims(names: readonly string[], globals: Globals): Promise<void> {
   return withClient(globals, async (client) => {
-    const claims = (await readClaims(client)).filter(({ spec }) => names.length === 0 || names.includes(spec.nodeName));
+    const claims = (await readClaims(client, names)).filter(
+      ({ spec }) => names.length === 0 || names.includes(spec.nodeName),
+    );
     const unclaimed = names.filter((name) => !claims.some(({ spec }) => spec.nodeName === name));
     if (unclaimed.length > 0) await requireNodes(client, unclaimed);
     const all = claims.sort(oldestFirst).map(rowOf);

@@ -85,7 +85,7 @@ export function maintain(
   const wanted = specOf(flags, program);
 
   return withClient(globals, async (client) => {
-    const claims = await readClaims(client);
+    const claims = await readClaims(client, flags.selector === undefined ? names : []);
     const nodes = await chooseNodes(client, names, flags.selector);
     const spec = { ...wanted, requester: await whoAmI(client, within(0)) };
     const work = workId(flags.reason ?? command, spec.requester);

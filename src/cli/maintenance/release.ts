@@ -19,7 +19,7 @@ const title = ({ metadata, spec }: StoredClaim): string => `${metadata.name} (${
 export function release(names: readonly string[], flags: ReleaseFlags, globals: Globals): Promise<void> {
   return withClient(globals, async (client) => {
     const signal = within(flags.timeout ?? ANSWER_MS);
-    const claims = await readClaims(client);
+    const claims = await readClaims(client, names);
     const claimsOn = (name: string) => claims.filter((claim) => claim.spec.nodeName === name);
     // A claim can outlive its node, or come before it.
     await requireNodes(
@@ -95,7 +95,7 @@ async function aftermath(
       return `returns once it is verified: ${readyCondition(claim)?.message}`;
     if (claim) await follow(client, made, () => false, signal);
   }
-  const other = (await readClaims(client)).find((claim) => claim.spec.nodeName === name && isInOutage(claim));
+  const other = (await readClaims(client, [name])).find((claim) => claim.spec.nodeName === name && isInOutage(claim));
   if (other) return `stays out for ${title(other)}`;
   const node = await client.find(NODES, { name });
   if (!node) return "no longer counts as out";

@@ -10,7 +10,7 @@ import { readClaims, requireNodes, settle } from "./claims.ts";
 export function retest(names: readonly string[], globals: Globals): Promise<void> {
   return withClient(globals, async (client) => {
     const nodes = await requireNodes(client, names);
-    const claims = (await readClaims(client)).filter(isInOutage);
+    const claims = (await readClaims(client, names)).filter(isInOutage);
     // Chosen for all nodes first, so that a refusal changes nothing.
     const chosen = [...nodes].map(([name, uid]) => ({
       name,

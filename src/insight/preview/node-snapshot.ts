@@ -62,7 +62,11 @@ export function equivalenceKey(
       mark && isInterruptStage(mark.stage) ? "" : resourceId,
     ]),
     claims.map((claim) => [
-      [roleOf(claim), { ...claim.spec, nodeName: "" }, claim.metadata.deletionTimestamp !== undefined],
+      [
+        roleOf(claim),
+        { ...claim.spec, nodeName: "", nodeUID: claim.spec.nodeUID && claim.spec.nodeUID === node.uid },
+        claim.metadata.deletionTimestamp !== undefined,
+      ],
       [
         claim.status?.phase,
         claim.status?.failedAt !== undefined,

@@ -6,6 +6,7 @@ import { NetworkWorld } from "../../network/plan/world.fixtures.ts";
 import { pkg, REBOOT } from "../../packages/plan/simulation/world.fixtures.ts";
 import { agentsOn, enactment, lostClaim, networkPolicy, stored, vlan } from "../network.fixtures.ts";
 import { DURATIONS, operatorOn } from "../operator.fixtures.ts";
+import { equivalenceKey } from "./node-snapshot.ts";
 import { preview } from "./preview.ts";
 
 const DRIVER = { interruptionBudget: { percent: 100 }, packages: { driver: pkg(REBOOT) } };
@@ -367,3 +368,16 @@ test.for([
     ]);
   },
 );
+
+test("nodes that queue alike are planned as one, although each claim names its own Node", async () => {
+  const operator = operatorOn("a1", "a2");
+  operator.setBudget("fleet", { maxUnavailable: 2, paused: true });
+  operator.world.addSkyhook("s", { packages: { driver: pkg(REBOOT) } });
+  await operator.run(30_000);
+  const view = operator.view();
+  const [first, second] = view.nodes
+    .list()
+    .map((node) => equivalenceKey({ node, pods: [], claims: view.claims.by("node", node.name), coverage: {} }, []));
+  expect(view.claims.size).toBe(2);
+  expect(first).toBe(second);
+});

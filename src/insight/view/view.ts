@@ -32,6 +32,8 @@ export type ClusterView = {
   readonly packages: JoinedGroups;
   readonly settings: ViewSettings;
   readonly gaps: ReadonlyMap<ViewKindName, ViewGap>;
+  /** Only these nodes were read, which include all that these rollouts are at work on. Such a view serves only `why`. */
+  readonly excerpt?: { readonly nodes: ReadonlySet<string>; readonly rollouts: ReadonlySet<string> };
 };
 
 export type AnyViewKind = ViewKind<KubeObject, object, string>;

@@ -5,6 +5,7 @@ import { areRepairsStopped, describeDrift, observeNode, type RolloutTracker } fr
 import { someOf } from "../name-list.ts";
 import { coverageOf, rolloutIndexOf } from "../planner-state.ts";
 import type { ClusterView } from "../view/view.ts";
+import { needFleet } from "./excerpt.ts";
 import { rolloutFlag, stepOf } from "./rollout-words.ts";
 import { act, type WaitChain } from "./wait-chain.ts";
 
@@ -21,6 +22,7 @@ export function aboutDrift(view: ClusterView, tracker: RolloutTracker, name: str
   const { drifted, unchecked } = nodeIndex.get(name)?.remarks ?? {};
   const node = view.nodes.get(name);
   if (!node || !(drifted ?? unchecked)) return [];
+  if (drifted && rollout.drift?.repairs) needFleet(view);
   const { progress } =
     observeNode(
       view.settings,

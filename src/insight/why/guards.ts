@@ -2,6 +2,7 @@
 import { awaitsBuiltInPlace, BUILT_IN_CLAIM } from "../../interop/plan/index.ts";
 import type { StoredClaim } from "../../maintenance/api/claim.ts";
 import { GUARD_REASONS } from "../../maintenance/api/outage-guard.ts";
+import { needFleet } from "./excerpt.ts";
 import {
   act,
   CHECK_OPERATOR,
@@ -46,6 +47,7 @@ export function aboutGuard(
 ): WaitChain | undefined {
   if (!awaitsBuiltInPlace(claim)) return ADVICE.get(said.reason)?.(said);
   const step = { ...said, message: `No budget limits ${said.node}, so GPU drivers are upgraded one at a time` };
+  needFleet(query.view);
   const ahead = query.view.claims.get(BUILT_IN_CLAIM);
   return ahead ? through(step, explain(ahead)) : wait(step, "Wait, or let more go at once with a MaintenanceBudget");
 }

@@ -8,6 +8,7 @@ import { type CountedNode, type GrantRefusal, purposeOf, whyUnavailable } from "
 import { SKYHOOK_LABEL } from "../../packages/api/keys.ts";
 import { competitorsOf } from "../planner-state.ts";
 import type { ClusterView } from "../view/view.ts";
+import { needFleet } from "./excerpt.ts";
 import { aboutGuard } from "./guards.ts";
 import { aboutHostDown } from "./hosts.ts";
 import { aboutTest } from "./node-tests.ts";
@@ -115,6 +116,8 @@ function forSlot(query: WhyQuery, claim: StoredClaim, said: WaitStep): WaitChain
   const { reason, message = "" } = readyCondition(claim) ?? {};
   const counted = query.allocator.countedNode(nodeName);
   const refusal = counted && query.allocator.refusal(counted, purposeOf(claim.spec));
+  // A limit for a domain may be a share of nodes that were not read.
+  if (refusal?.message !== message) needFleet(query.view);
   if (reason === "DomainTooLarge") return act(said, "Raise that budget's limit, or take together out of the topology");
   const full = query.allocator.usages.find(({ budget }) => message.startsWith(`MaintenanceBudget ${budget.name} `));
   if (counted && !refusal && full?.total.out && reason === "BudgetFull") {

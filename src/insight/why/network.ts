@@ -13,6 +13,7 @@ import {
 } from "../../network/plan/index.ts";
 import { memberOf, networkPoliciesOf, networkPolicyOf, networkRollout } from "../planner-state.ts";
 import type { ClusterView } from "../view/view.ts";
+import { needFleet } from "./excerpt.ts";
 import { aboutUnavailability } from "./ledger.ts";
 import type { ExplainClaim, WhyQuery, WaitStep, WaitChain } from "./wait-chain.ts";
 import { act, amongHolders, CHECK_OPERATOR, through, wait, worst } from "./wait-chain.ts";
@@ -112,6 +113,7 @@ export function aboutPolicy(
 }
 
 function aboutSlots(query: WhyQuery, policy: PolicyView, explainClaim: ExplainClaim): WaitChain | undefined {
+  needFleet(query.view);
   const rollout = networkRollout(query.view, policy);
   const { limit, holders, isStopped } = slotsOf(rollout);
   if (holders.length < limit) return wait(stepOf(policy, undefined, "Starting", "has a slot free"), CHECK_OPERATOR);

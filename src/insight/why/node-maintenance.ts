@@ -4,6 +4,7 @@ import { keyOf } from "../../kube/api/objects.ts";
 import { readyCondition, type StoredClaim } from "../../maintenance/api/claim.ts";
 import { isWaiting } from "../../maintenance/api/holder.ts";
 import { overdueCondition } from "../../maintenance/api/overdue.ts";
+import { needFleet } from "./excerpt.ts";
 import { act, through, type WaitChain, type WhyQuery, wait, worst } from "./wait-chain.ts";
 
 const stepOf = ({ spec, status }: StoredClaim, link: ClaimLink, reason: string, message: string) => ({
@@ -46,6 +47,7 @@ export function withMaintenanceRequest(
   const step = stepOf(claim, link, "Requested", asks);
   if (readyCondition(claim)?.reason !== "NoLimit") return through(step, chain);
   const limit = stepOf(claim, link, "BuiltInLimit", `No budget limits ${nodeName}, so such nodes go one at a time`);
+  needFleet(query.view);
   const holders = query.view.claims.list().filter((other) => linkedUid(other) && !other.spec.requiresLimit);
   const ahead = worst(holders.map(({ spec }) => query.aboutNode(spec.nodeName)));
   return through(step, ahead ? through(limit, ahead) : wait(limit, "Wait, or create a MaintenanceBudget"));

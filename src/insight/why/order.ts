@@ -11,6 +11,7 @@ import { drainRules, isCandidate, needsDrain, UNSELECTED } from "../../packages/
 import { someOf } from "../name-list.ts";
 import { memberOf, networkPoliciesOf, networkPolicyOf, ownPodOf, podsOn, trackersOf } from "../planner-state.ts";
 import type { ClusterView } from "../view/view.ts";
+import { needOutNodes } from "./excerpt.ts";
 import type { WaitStep } from "./wait-chain.ts";
 
 type Wait = { readonly ask: Parameters<typeof costOf>[1][number]; readonly isRival: (claim: StoredClaim) => boolean };
@@ -88,6 +89,8 @@ function ownCost(view: ClusterView, name: string, waits: readonly Wait[], nowMs:
 /** Nothing, unless the node waits for a place that another has. */
 export function aboutNodeOrder(view: ClusterView, name: string, nowMs: number): WaitStep | undefined {
   const waits = view.claims.by("node", name).some(({ status }) => status?.grant) ? [] : waitsOf(view, name);
+  if (view.excerpt && waits.some(({ ask }) => !("metadata" in ask))) return undefined;
+  if (waits.length > 0) needOutNodes(view);
   const rivals = (waits.length > 0 ? view.claims.list() : [])
     .flatMap((claim) => {
       const cost = claim.status?.grant?.cost;

@@ -27,6 +27,7 @@ import {
 } from "../../packages/plan/index.ts";
 import { coverageOf, rolloutIndexOf } from "../planner-state.ts";
 import type { ClusterView } from "../view/view.ts";
+import { needFleet, needNode, needRollout, sizeCompartment } from "./excerpt.ts";
 import { aboutFailure } from "./failures.ts";
 import { aboutUnavailability } from "./ledger.ts";
 import { aboutOverdueStage } from "./overdue.ts";
@@ -167,6 +168,7 @@ export function aboutSkyhook(
   const rolloutNode = nodeIndex.get(node);
   if (!rolloutNode || rolloutNode.phase === "complete") return undefined;
   return query.follow(`skyhook ${rollout.name} ${node}`, () => {
+    needNode(query.view, node, query.nowMs);
     const claims = claimsOf(rollout.name, node, query.view.claims.by("node", node));
     const [claim] = eachClaim(claims).filter((each) => each.status?.phase !== "Ready" || overdueCondition(each));
     const isOpen = rolloutNode.phase === "unfinished";
@@ -285,8 +287,10 @@ function aboutQueue(
         );
   if (rolloutNode.admitted) return idle;
 
+  needRollout(query.view, rollout);
   const plans = query.once(`compartments ${rollout.name}`, () => planCompartments(rollout, nodeIndex, status));
-  const compartmentPlan = plans.find(({ includes }) => includes(rolloutNode));
+  const own = plans.find(({ includes }) => includes(rolloutNode));
+  const compartmentPlan = own && sizeCompartment(query.view, tracker, own, status);
   if (!compartmentPlan || hasPlaceFor(compartmentPlan, rolloutNode)) return idle;
   const waits = stepOf(
     rollout,
@@ -389,6 +393,7 @@ function aboutOrder(
     stepOf(rollout, name, "EarlierSkyhook", `waits on ${name} until ${titleOf(earlier.rollout)} is complete ${how}`);
   if (isUnsettled(earlier.nodeIndex.get(name) ?? UNSELECTED))
     return through(waits("there"), aboutSkyhook(query, earlier, name, explainClaim));
+  needFleet(query.view);
   const elsewhere = () =>
     worst(
       Array.from(earlier.nodeIndex.nodes.unsettled, (other) => aboutSkyhook(query, earlier, other.name, explainClaim)),

@@ -1,6 +1,7 @@
 // What is wrong with a node apart from any work, and what that costs its budgets.
 import type { NodeView } from "../../kube/api/node-view.ts";
 import type { WaitReason } from "../../maintenance/plan/index.ts";
+import { currentGrants } from "../planner-state.ts";
 import { act, type WaitChain, type WaitStep, type WhyQuery } from "./wait-chain.ts";
 
 /** For a node that is Ready. One that is not has a chain of its own, which may lead to its host. */
@@ -20,6 +21,9 @@ export function aboutSickness(node: NodeView, sickness: WaitReason | undefined):
 /** How each budget with `maxBroken` counts the node, if it is broken. */
 export function aboutAllowances(query: WhyQuery, name: string): WaitStep[] {
   if (!query.view.budgets.list().some(({ spec }) => spec.maxBroken !== undefined)) return [];
+  // Whether it is broken can be told without the other nodes.
+  if (query.view.excerpt && !currentGrants(query.view, query.nowMs).allocator.countedNode(name)?.breakage.isBroken)
+    return [];
   const { breakage, budgetDomains = [] } = query.allocator.countedNode(name) ?? {};
   return budgetDomains.flatMap(({ budgetIndex, inAllowance, isAgain }) => {
     const usage = query.allocator.usages[budgetIndex];

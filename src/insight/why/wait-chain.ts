@@ -3,6 +3,7 @@ import type { GrantPlan } from "../../maintenance/plan/index.ts";
 import { someOf } from "../name-list.ts";
 import { currentGrants, queueOf } from "../planner-state.ts";
 import type { ClusterView } from "../view/view.ts";
+import { needFleet, needOutNodes, sizeBudgets } from "./excerpt.ts";
 
 export type ObjectRef = { readonly kind: string; readonly name: string };
 
@@ -102,19 +103,25 @@ export class WhyQuery {
   }
 
   get allocator(): GrantPlan["allocator"] {
-    this.#grants ??= currentGrants(this.view, this.nowMs);
+    if (!this.#grants) {
+      needOutNodes(this.view);
+      this.#grants = currentGrants(this.view, this.nowMs);
+      sizeBudgets(this.view, this.#grants.allocator);
+    }
     return this.#grants.allocator;
   }
 
   /** Where the claim stands among those that wait on the budget's nodes. */
   placeOf(claim: StoredClaim, budget: string): string {
+    const next = this.view.budgets.get(budget)?.status?.next;
+    if (!next) needFleet(this.view);
     const queue =
       this.#queues.get(budget) ??
       new Map(queueOf(this.view, this.allocator, budget).map((each, index) => [each, index + 1]));
     this.#queues.set(budget, queue);
-    const next = this.view.budgets.get(budget)?.status?.next;
-    if (next && !next.includes(claim.spec.nodeName)) return `behind the first ${next.length} of ${queue.size}`;
-    return `as number ${queue.get(claim)} of ${queue.size}`;
+    const place = next ? next.indexOf(claim.spec.nodeName) + 1 : (queue.get(claim) ?? 0);
+    const total = this.view.excerpt ? "" : ` of ${Math.max(place, queue.size)}`;
+    return place > 0 ? `as number ${place}${total}` : `behind the first ${next?.length}${total}`;
   }
 
   /** For what costs a walk through the fleet, and is the same for every node. */

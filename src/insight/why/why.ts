@@ -7,6 +7,7 @@ import { networkPoliciesOf, trackersOf } from "../planner-state.ts";
 import { isRepairClaim, repairsOf } from "../repairs.ts";
 import { type ClusterView, forbiddenIn } from "../view/view.ts";
 import { aboutDrift } from "./drift.ts";
+import { needNode } from "./excerpt.ts";
 import { aboutFirmware, aboutFirmwareClaim, isUnderFirmwarePolicy } from "./firmware.ts";
 import { aboutHost, aboutHostClaim, aboutMachine } from "./hosts.ts";
 import { aboutUnavailability, aboutClaim, type ExplainHolder } from "./ledger.ts";
@@ -43,6 +44,7 @@ const explainClaim = (query: WhyQuery) => (claim: StoredClaim) =>
 
 /** What keeps the node out of service. */
 function aboutOutage(query: WhyQuery, name: string): WaitChain | undefined {
+  needNode(query.view, name, query.nowMs);
   const granted = query.view.claims.by("node", name).filter(({ status }) => status?.grant);
   const repair = granted.length > 0 && granted.every(isRepairClaim) && aboutRepair(query, name, explainClaim(query));
   if (repair) return repair;
@@ -83,6 +85,7 @@ const hostsNamed = ({ hosts, nodes }: ClusterView, name: string) =>
 /** One chain for each thing that is open on the node, the most telling first. */
 export function chainsOn(query: WhyQuery, name: string): WaitChain[] {
   const { view, nowMs } = query;
+  needNode(view, name, nowMs);
   const node = view.nodes.get(name);
   const claims = view.claims.by("node", name).sort(oldestFirst);
   const hosts = hostsNamed(view, name);

@@ -389,5 +389,6 @@ export const CLAIMS: CustomKind<MaintenanceClaim> = {
     { name: "Reason", type: "string", jsonPath: ".spec.reason", priority: 1 },
     { name: "Message", type: "string", jsonPath: conditionColumn("Ready", "message"), priority: 1 },
   ],
+  selectableFields: [".spec.nodeName"],
   faults: claimFaults,
 };

@@ -22,6 +22,7 @@ export const HOSTS: CustomKind<BareMetalHost> = {
   spec: hostSpecSchema.describe("What the machine should be."),
   status: hostStatusSchema.describe("What it is, and what it waits for."),
   mayLackSpec: true,
+  selectableFields: [".status.nodeName"],
   columns: [
     { name: "Status", type: "string", jsonPath: ".status.operationalStatus", priority: 1 },
     { name: "State", type: "string", jsonPath: ".status.provisioning.state" },

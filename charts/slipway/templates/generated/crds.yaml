@@ -51,6 +51,8 @@ spec:
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
           priority: 1
+      selectableFields:
+        - jsonPath: .spec.nodeName
       subresources:
         status: {}
       schema:
@@ -2095,6 +2097,14 @@ spec:
         - name: Policy
           type: string
           jsonPath: .spec.deploymentPolicy
+        - name: State
+          type: string
+          jsonPath: .status.progress.state
+          priority: 1
+        - name: Message
+          type: string
+          jsonPath: .status.progress.message
+          priority: 1
       subresources:
         status: {}
       schema:
@@ -2866,6 +2876,57 @@ spec:
                     - paused
                     - in_progress
                     - erroring
+                progress:
+                  description: How the rollout is going, as `slipway status` and the dashboard say.
+                  type: object
+                  properties:
+                    state:
+                      type: string
+                      enum:
+                        - progressing
+                        - waiting
+                        - paused
+                        - blocked
+                        - failing
+                        - stopped
+                        - deleting
+                        - complete
+                      description: As `slipway status` shows it.
+                    reason:
+                      description: It is blocked only by nodes that are NotReady, held, or stuck in a drain or at a health gate.
+                      type: string
+                      enum:
+                        - NodesStandStill
+                    message:
+                      type: string
+                      description: What it waits for or fails at, if anything.
+                    total:
+                      type: integer
+                      description: "The selected nodes: `done`, `working`, `failed` and `waiting` together."
+                    done:
+                      type: integer
+                      description: Complete nodes.
+                    working:
+                      type: integer
+                      description: Nodes that are being drained, changed or verified.
+                    failed:
+                      type: integer
+                      description: Nodes whose work fails, or has failed.
+                    waiting:
+                      type: integer
+                      description: The other nodes.
+                    blocked:
+                      type: integer
+                      description: Those of `waiting` that are blocked or held.
+                  required:
+                    - state
+                    - message
+                    - total
+                    - done
+                    - working
+                    - failed
+                    - waiting
+                    - blocked
                 observedGeneration:
                   description: The generation that this status describes.
                   type: integer
@@ -3502,6 +3563,14 @@ spec:
         - name: Policy
           type: string
           jsonPath: .spec.deploymentPolicy
+        - name: State
+          type: string
+          jsonPath: .status.progress.state
+          priority: 1
+        - name: Message
+          type: string
+          jsonPath: .status.progress.message
+          priority: 1
       subresources:
         status: {}
       schema:
@@ -4273,6 +4342,57 @@ spec:
                     - paused
                     - in_progress
                     - erroring
+                progress:
+                  description: How the rollout is going, as `slipway status` and the dashboard say.
+                  type: object
+                  properties:
+                    state:
+                      type: string
+                      enum:
+                        - progressing
+                        - waiting
+                        - paused
+                        - blocked
+                        - failing
+                        - stopped
+                        - deleting
+                        - complete
+                      description: As `slipway status` shows it.
+                    reason:
+                      description: It is blocked only by nodes that are NotReady, held, or stuck in a drain or at a health gate.
+                      type: string
+                      enum:
+                        - NodesStandStill
+                    message:
+                      type: string
+                      description: What it waits for or fails at, if anything.
+                    total:
+                      type: integer
+                      description: "The selected nodes: `done`, `working`, `failed` and `waiting` together."
+                    done:
+                      type: integer
+                      description: Complete nodes.
+                    working:
+                      type: integer
+                      description: Nodes that are being drained, changed or verified.
+                    failed:
+                      type: integer
+                      description: Nodes whose work fails, or has failed.
+                    waiting:
+                      type: integer
+                      description: The other nodes.
+                    blocked:
+                      type: integer
+                      description: Those of `waiting` that are blocked or held.
+                  required:
+                    - state
+                    - message
+                    - total
+                    - done
+                    - working
+                    - failed
+                    - waiting
+                    - blocked
                 observedGeneration:
                   description: The generation that this status describes.
                   type: integer
@@ -6068,6 +6188,8 @@ spec:
           type: string
           jsonPath: .status.waitingFor.reason
           priority: 1
+      selectableFields:
+        - jsonPath: .status.nodeName
       subresources:
         status: {}
       schema:
