@@ -45,7 +45,7 @@ test("a node that never returns from its reboot keeps its slot, and all say that
   expect(await overdueOn("a")).toBe("A person is needed. The node has not come back within 2s");
   expect((await cli("why a")).stdout).toMatch(/a is overdue, keeps its slot.*is rebooting a.*What to do: Look at/s);
   expect(JSON.parse((await cli("why b -o json")).stdout).needsPerson).toBe(true);
-  expect((await cli("status")).stdout).toContain("a blocked: overdue, and needs a person");
+  expect((await cli("status")).stdout).toMatch(/^Needs a person:\n {2}a is overdue.*\n {4}Nodes: a, b\n/);
   expect((await cli("claims")).stdout).toContain("Overdue, and needs a person");
   await expect.poll(health).toBe("Stalled/NodesOverdue Degraded");
   expect([await overdueNodes("RebootOverdue"), await activity()]).toEqual([1, "stuck"]);

@@ -192,7 +192,7 @@ test("a node that is held says why, and how to return it", async () => {
   const { stdout } = await cli("why lemon");
   expect(stdout).toMatch(/^lemon: failed\n +lemon is sick by the rule lemon\/fault. Broken is True/);
   expect(stdout).toContain("\nWhat to do: When the node is mended, run: slipway release lemon\n");
-  expect((await cli("status")).stdout).toContain("lemon failed: held by lemon/fault");
+  expect((await cli("status -o wide")).stdout).toContain("lemon failed: held by lemon/fault");
 });
 
 test("a shipped policy is previewed, and then reports what it would do without doing it", async () => {
