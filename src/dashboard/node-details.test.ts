@@ -5,7 +5,7 @@ import { SETTINGS } from "../packages/plan/simulation/world.fixtures.ts";
 import { nodeDetailsOf } from "./node-details.ts";
 
 test.each([
-  ["Draining/ProtectedPod", "blocked"],
+  ["Draining/ProtectedPod", "draining"],
   ["Draining/SlurmNotDrained", "draining"],
   ["Draining/EvictionNotice", "draining"],
   ["Draining/WaitingForDomain", "draining"],
