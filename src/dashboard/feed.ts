@@ -5,13 +5,15 @@ import { frameBetween, type FleetSnapshot, type SnapshotOptions, takeSnapshot } 
 import { type Frame, HEARTBEAT_MS } from "./messages.ts";
 
 const FRAME_MS = 500;
+/** After a look, the command rests this many times as long, so that in a large fleet it keeps up with its watches. */
+const REST_PER_LOOK = 3;
 
 /** Looks at the fleet at most once a frame, however many pages are open, and not at all while none is. */
 export class Feed {
   readonly #live: LiveView;
   readonly #options: SnapshotOptions;
   readonly #clock: Clock;
-  #latest: { snapshot: FleetSnapshot; atMs: number } | undefined;
+  #latest: { snapshot: FleetSnapshot; atMs: number; tookMs: number } | undefined;
   #isStale = false;
 
   constructor(live: LiveView, options: SnapshotOptions, clock: Clock) {
@@ -41,10 +43,12 @@ export class Feed {
   #snapshot(): FleetSnapshot {
     const nowMs = this.#clock.nowMs();
     // Windows open and close with no event, so even a quiet cluster is looked at again.
-    const keepMs = this.#isStale ? FRAME_MS : HEARTBEAT_MS - FRAME_MS;
+    const restMs = Math.max(FRAME_MS, (1 + REST_PER_LOOK) * (this.#latest?.tookMs ?? 0));
+    const keepMs = Math.min(this.#isStale ? restMs : Infinity, HEARTBEAT_MS - FRAME_MS);
     if (this.#latest && Math.abs(nowMs - this.#latest.atMs) < keepMs) return this.#latest.snapshot;
     this.#isStale = false;
-    this.#latest = { snapshot: takeSnapshot(this.#live, this.#options, nowMs), atMs: nowMs };
-    return this.#latest.snapshot;
+    const snapshot = takeSnapshot(this.#live, this.#options, nowMs);
+    this.#latest = { snapshot, atMs: nowMs, tookMs: this.#clock.nowMs() - nowMs };
+    return snapshot;
   }
 }

@@ -15,14 +15,14 @@ import type { KubeClient } from "../kube/client.ts";
 import { hasCode } from "../kube/errors.ts";
 import { keepsNodeOut } from "../maintenance/plan/index.ts";
 import type { OutageBar, OutageTimeline } from "./messages.ts";
-import { problemOf } from "./problems.ts";
+import { forbidden, problemOf } from "./problems.ts";
 
 const MAX_ROWS = 50;
 
 /** Of one node, or of those that are out now or were out last. It reads only the histories that it shows. */
 export async function readTimeline(
   client: KubeClient,
-  view: Pick<ClusterView, "claims">,
+  view: Pick<ClusterView, "claims" | "gaps">,
   period: Period,
   node?: string,
 ): Promise<OutageTimeline> {
@@ -40,6 +40,9 @@ export async function readTimeline(
     const rows = groupedBy(outages, (outage) => outage.node)
       .map((own) => ({ node: own[0].node, bars: own.map((outage) => barOf(outage, period)) }))
       .sort((a, b) => compareText(a.node, b.node));
+    // An outage that is under way is in no history yet.
+    if (rows.length === 0 && view.gaps.get("claims")?.cause === "forbidden")
+      return forbidden("list and watch maintenanceclaims");
     return {
       ...period,
       rows,

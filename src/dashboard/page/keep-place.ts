@@ -54,7 +54,9 @@ export function keepFocus(): void {
   // A click on nothing gives the focus up on purpose.
   addEventListener("pointerdown", () => (last = undefined));
   new MutationObserver(() => {
-    if (last && document.activeElement === document.body && last.section.checkVisibility()) {
+    // A user who tabs out of the page leaves the focus on its body too.
+    const isLost = document.activeElement === document.body && (document.hasFocus() || !last?.element.isConnected);
+    if (isLost && last?.section.checkVisibility()) {
       const { element, section, href, index } = last;
       const links = linksIn(section).filter((link) => link.checkVisibility());
       const same =
