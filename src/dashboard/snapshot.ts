@@ -46,7 +46,7 @@ export function takeSnapshot(
       forbidden: forbiddenIn(view),
       trippedBreakers: repairsOf(view, nowMs).trippedBreakers,
       attention: shortened(causes, MAX_CAUSES),
-      rollouts: rollouts(view),
+      rollouts: rollouts(view, nowMs),
       budgets: cards,
     },
   };

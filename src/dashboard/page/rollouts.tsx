@@ -5,7 +5,7 @@ import { Badge, cardId, NodeLink, None } from "./parts.tsx";
 
 type Cells = FleetMapState["cells"];
 
-const PARTS = ["done", "working", "failed", "waiting"] as const;
+const PARTS = ["done", "working", "failed", "blocked", "waiting"] as const;
 const SUBJECTS: Partial<Record<RolloutProgress["kind"], string>> = {
   NodeNetworkConfigurationPolicy: "network",
   FirmwarePolicy: "firmware",
@@ -32,8 +32,11 @@ const withLinks = (text: string, cells: Cells) =>
   text.split(/(\w(?:[\w.-]*\w)?)/).map((word, at) => (cells.has(word) ? <NodeLink key={at} name={word} /> : word));
 
 function Rollout({ rollout, cells }: { rollout: RolloutProgress; cells: Cells }) {
-  const { name, kind, state, message, total, done } = rollout;
-  const rest = PARTS.slice(1).flatMap((part) => (rollout[part] > 0 ? `${rollout[part]} ${part}` : []));
+  const { name, kind, state, message, total, done, waiting, blocked = 0 } = rollout;
+  const shares = { ...rollout, blocked, waiting: waiting - blocked };
+  const rest = (["working", "failed", "waiting"] as const).flatMap((part) =>
+    rollout[part] > 0 ? `${rollout[part]} ${part}` : [],
+  );
   return (
     <article id={cardId(rollout)} tabIndex={-1}>
       <header>
@@ -51,10 +54,10 @@ function Rollout({ rollout, cells }: { rollout: RolloutProgress; cells: Cells })
         aria-valuenow={done}
       >
         {PARTS.map((part) => (
-          <span key={part} class={`is-${part}`} style={{ flexGrow: rollout[part] }} />
+          <span key={part} class={`is-${part}`} style={{ flexGrow: shares[part] }} />
         ))}
       </div>
-      <p>{[`${done} of ${total} done`, ...rest].join(", ")}</p>
+      <p>{[`${done} of ${total} done`, ...rest].join(", ") + (blocked > 0 ? ` (${blocked} blocked)` : "")}</p>
       {message && <p class="quiet">{withLinks(message, cells)}</p>}
       {rollout.drift?.messages.map((each) => (
         <p key={each} class="quiet">

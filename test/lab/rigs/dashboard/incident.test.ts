@@ -15,7 +15,7 @@ const ATTENTION = "Needs a person";
 const cordon = (name, unschedulable) => cluster.client.patch(NODES, { name }, { spec: { unschedulable } });
 const itemOf = (page, hasText) =>
   page.getByRole("region", { name: ATTENTION }).getByRole("listitem").filter({ hasText });
-const budgetOf = (page, name) => page.locator("article", { has: page.getByRole("heading", { name }) });
+const cardOf = (page, name) => page.locator("article", { has: page.getByRole("heading", { name }) });
 const textOf = (locator) => expect.poll(async () => (await locator.allTextContents()).join("\n"));
 
 /** What each page shows once all of it has been read. */
@@ -66,13 +66,20 @@ test("the overview opens with what needs a person, each line with its cause and 
   await focused(page).toMatch(/^hall2-frozen.*Paused/);
 });
 
+test("a rollout that is stuck on a dead node is blocked, and links to the node", async () => {
+  const card = cardOf(await open(url), "kernel-6-8-hugepages");
+
+  await textOf(card).toMatch(/blocked0 of 1 done, 1 waiting \(1 blocked\).*NotReady/);
+  expect(await card.getByRole("link").allInnerTexts()).toContain(NAMES.dead);
+});
+
 test("a budget names who holds or wants each node and why, and shows the node's state and not the claim's", async () => {
   const page = await open(url);
-  const cabling = budgetOf(page, "hall2-cabling");
+  const cabling = cardOf(page, "hall2-cabling");
 
   await textOf(cabling).toMatch(new RegExp(`InfiniBand.*${TECHNICIAN}.*${NAMES.held}.*held.*Queue`));
   await textOf(cabling).toMatch(new RegExp(`Queue.*Reseating GPU 5.*${TECHNICIAN}.*${NAMES.queuedHold}`));
-  await textOf(budgetOf(page, "hall2-driver")).toMatch(new RegExp(`${DRIVER}.*${NAMES.failed}.*failed`));
+  await textOf(cardOf(page, "hall2-driver")).toMatch(new RegExp(`${DRIVER}.*${NAMES.failed}.*failed`));
   await part(page, "Budgets").not.toMatch(/\bReady\b/);
   for (const [node, reason] of [
     [NAMES.held, "InfiniBand"],
@@ -86,7 +93,7 @@ test("a budget names who holds or wants each node and why, and shows the node's 
 
 test("nodes that wait for one cause are one line, and a budget that grants nothing does not look calm", async () => {
   const page = await open(url);
-  const frozen = budgetOf(page, "hall2-frozen");
+  const frozen = cardOf(page, "hall2-frozen");
 
   await expect
     .poll(() =>
@@ -98,7 +105,7 @@ test("nodes that wait for one cause are one line, and a budget that grants nothi
     .toEqual(NAMES.frozen);
   const text = await frozen.innerText();
   expect([text.match(/mellanox-ofed/g).length, text.match(/is paused/g).length]).toEqual([1, 1]);
-  const looks = ["hall2-frozen", "hall2-cabling"].map((name) => budgetOf(page, name).locator("header .badge"));
+  const looks = ["hall2-frozen", "hall2-cabling"].map((name) => cardOf(page, name).locator("header .badge"));
   expect(await Promise.all(looks.map((badge) => badge.getAttribute("class")))).toEqual([
     "badge is-paused",
     "badge is-blocked",
@@ -129,7 +136,7 @@ test("a reload keeps the search and the filter", async () => {
 
 test("coming back from a node finds the link that led there, where it was", async () => {
   const page = await open(url, { viewport: { width: 390, height: 700 } });
-  const link = budgetOf(page, "hall2-frozen").getByRole("link", { name: NAMES.frozen[3] });
+  const link = cardOf(page, "hall2-frozen").getByRole("link", { name: NAMES.frozen[3] });
   const place = () =>
     link.evaluate((each) => [each === document.activeElement, Math.round(each.getBoundingClientRect().top)]);
   for (const leave of [() => page.goBack(), () => page.keyboard.press("Escape")]) {
@@ -226,6 +233,7 @@ test("the overview says first that no operator is leading", async () => {
   await operator.stop();
 
   await textOf(itemOf(page, "").first()).toMatch(/no operator is leading/i);
+  await textOf(cardOf(page, "mellanox-ofed")).toMatch(/blocked.*No operator is leading/);
 });
 
 // Last, since an API server takes many seconds to find its etcd again.
