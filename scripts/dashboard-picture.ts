@@ -56,7 +56,7 @@ try {
   const url = await waitUntil("the dashboard", () => /^http\S+/m.exec(dashboard.output())?.[0]);
   const browser = await launchChromium();
   cleanUps.push(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1320, height: 860 } });
+  const page = await browser.newPage({ viewport: { width: 1320, height: 808 } });
   await page.goto(url);
   const count = (selector: string) => page.locator(selector).count();
   await waitUntil("the map", async () => (await count(".map .is-working")) === OUT_AT_ONCE - 2);

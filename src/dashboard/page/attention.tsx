@@ -3,7 +3,7 @@ import type { AttentionCard, Overview } from "../messages.ts";
 import { cardId, NodeLink, nodeHref, Rest, Time } from "./parts.tsx";
 
 /** The rest are a click away, so that a bad day does not push the map off the screen. */
-const SHOWN = 4;
+const SHOWN = 8;
 const COPIED_MS = 2000;
 
 export function Attention({ overview }: { overview: Overview }) {
@@ -88,7 +88,7 @@ function Command({ text }: { text: string }) {
   };
   return (
     <p class="command">
-      <code>{text}</code>
+      <code>{text.split(/( )/).map((word, at) => (word === " " ? word : <span key={at}>{word}</span>))}</code>
       <button type="button" onClick={() => void copy()}>
         {label}
       </button>

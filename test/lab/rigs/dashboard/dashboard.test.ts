@@ -87,9 +87,9 @@ test("the overview has the map by rack, rollouts and budgets, with markup as tex
   await part(page, "Rollouts").toMatch(/tuning.*0 of 2 done/s);
   await part(page, "Budgets").toMatch(new RegExp(`next window opens .*${String(twelveHoursOn % 12 || 12)}:00`));
   await part(page, "Budgets").toMatch(
-    /Out of service \(2\).*flash firmware by admin\s+gpu-1 blocked.*Queue \(1\).*gpu-2/s,
+    /Out of service \(2\).*flash firmware\s+by admin\s+gpu-1 blocked.*Queue \(1\).*gpu-2/s,
   );
-  await part(page, "Budgets").toContain(`${MARKUP} by admin\n\ngpu-3 held`);
+  await part(page, "Budgets").toContain(`${MARKUP}\nby admin\n\ngpu-3 held`);
   expect(await page.locator("img").count()).toBe(0);
   expect(await page.title()).toBe("Slipway");
 });

@@ -1,5 +1,6 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { NODES } from "../../../../src/kube/api/objects.ts";
+import { LEASES, NODES } from "../../../../src/kube/api/objects.ts";
+import { LEASE_NAME } from "../../../../src/operator/names.ts";
 import { slipwayCommand, start } from "../../../support/cli.ts";
 import { userWho } from "../../../support/users.ts";
 import { DRIVER, NAMES, TECHNICIAN, useIncident } from "./incident.fixtures.ts";
@@ -51,13 +52,14 @@ test("the overview opens with what needs a person, each line with its cause and 
 
   await expect.poll(() => page.locator("main h2").allInnerTexts()).toContainEqual(expect.stringContaining(ATTENTION));
   expect(await page.locator("main h2").first().innerText()).toContain(ATTENTION);
-  await page.getByText(/^and \d+ more causes?$/).click();
   for (const node of [NAMES.dead, NAMES.failed, NAMES.inRepair, NAMES.flashed])
     await expect.poll(() => itemOf(page, node).locator(`a[href="#/node/${node}"]`).count()).toBeGreaterThan(0);
 
   const release = `slipway release ${NAMES.held}`;
   await itemOf(page, release).getByRole("button", { name: "Copy" }).click();
-  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(release);
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toMatch(new RegExp(`^${release} --claim \\S+$`));
 
   const paused = itemOf(page, "hall2-frozen");
   expect(await paused.count()).toBe(1);
@@ -69,7 +71,7 @@ test("the overview opens with what needs a person, each line with its cause and 
 test("a rollout that is stuck on a dead node is blocked, and links to the node", async () => {
   const card = cardOf(await open(url), "kernel-6-8-hugepages");
 
-  await textOf(card).toMatch(/blocked0 of 1 done, 1 waiting \(1 blocked\).*NotReady/);
+  await textOf(card).toMatch(/blocked0 of 1 done, 1 waiting \(1 blocked or held\).*NotReady/);
   expect(await card.getByRole("link").allInnerTexts()).toContain(NAMES.dead);
 });
 
@@ -165,6 +167,9 @@ test("the focus stays in the map when its node leaves the filter, and goes to th
   await focused(page).toContain(first);
   await cordon(first, true);
   await expect.poll(() => page.evaluate(() => document.activeElement.type)).toBe("search");
+  // The three cordons are causes too, and more than the overview shows at once.
+  await page.getByText("and 2 more causes").click();
+  await part(page, ATTENTION).toContain(third);
   for (const name of NAMES.spare) await cordon(name, false);
 });
 
@@ -231,6 +236,11 @@ test("a node's page that was opened without the cluster is whole once the cluste
 test("the overview says first that no operator is leading", async () => {
   const page = await open(url);
   await operator.stop();
+  // As a leader leaves it that died a while ago. Waiting for a fresh one to run out would take half a minute.
+  await cluster.client.create(LEASES, {
+    metadata: { namespace: "skyhook", name: LEASE_NAME },
+    spec: { holderIdentity: "gone", leaseDurationSeconds: 15, renewTime: "2020-01-01T00:00:00.000000Z" },
+  });
 
   await textOf(itemOf(page, "").first()).toMatch(/no operator is leading/i);
   await textOf(cardOf(page, "mellanox-ofed")).toMatch(/blocked.*No operator is leading/);
