@@ -41,7 +41,11 @@ export async function stillRollout(cluster: ControlPlane, nodes: number): Promis
     tuning: benchPackage("tuning"),
   };
   await client.create(SKYHOOKS, { metadata: { name: SKYHOOK_NAME }, spec: { packages } });
-  const isUnderWay = async () => (await client.get(BUDGETS, { name: "fleet" })).status?.claimed === AT_ONCE;
+  // Until the last node has its claim, each command would meet another cluster.
+  const isUnderWay = async () => {
+    const { claimed, waiting } = (await client.get(BUDGETS, { name: "fleet" })).status ?? {};
+    return claimed === AT_ONCE && waiting === nodes - AT_ONCE;
+  };
   await untilDone(operator, isUnderWay, () => operator.log.length);
   return operator;
 }
