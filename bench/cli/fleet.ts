@@ -1,4 +1,4 @@
-import { BUDGETS } from "../../src/maintenance/api/budget.ts";
+import { BUDGETS, type BudgetStatus } from "../../src/maintenance/api/budget.ts";
 import { CLAIMS } from "../../src/maintenance/api/claim.ts";
 import { deployedVariables, deploymentObjects } from "../../src/operator/deployment.ts";
 import { readSettings } from "../../src/operator/settings.ts";
@@ -42,10 +42,11 @@ export async function stillRollout(cluster: ControlPlane, nodes: number): Promis
   };
   await client.create(SKYHOOKS, { metadata: { name: SKYHOOK_NAME }, spec: { packages } });
   // Until the last node has its claim, each command would meet another cluster.
+  let status: BudgetStatus | undefined;
   const isUnderWay = async () => {
-    const { claimed, waiting } = (await client.get(BUDGETS, { name: "fleet" })).status ?? {};
-    return claimed === AT_ONCE && waiting === nodes - AT_ONCE;
+    ({ status } = await client.get(BUDGETS, { name: "fleet" }));
+    return status?.claimed === AT_ONCE && status.waiting === nodes - AT_ONCE;
   };
-  await untilDone(operator, isUnderWay, () => operator.log.length);
+  await untilDone(operator, isUnderWay, () => status?.waiting);
   return operator;
 }

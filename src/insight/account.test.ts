@@ -37,7 +37,7 @@ function oneAtATime(operator, spec = DRIVER) {
 const CASES = [
   {
     name: "a node that is NotReady when its turn comes",
-    arrange(o) {
+    arrange: (o) => {
       o.workloads.leaveEmpty("a1");
       o.world.patch("nodes", "a1", DOWN);
       oneAtATime(o);
@@ -49,7 +49,7 @@ const CASES = [
   },
   {
     name: "one that Kubernetes has tainted for it",
-    arrange(o) {
+    arrange: (o) => {
       o.world.patch("nodes", "a1", { ...DOWN, ...TAINTED });
       oneAtATime(o);
     },
@@ -59,7 +59,7 @@ const CASES = [
   },
   {
     name: "one that is NotReady under a package that needs no drain",
-    arrange(o) {
+    arrange: (o) => {
       o.world.patch("nodes", "a1", DOWN);
       oneAtATime(o, { packages: { tuning: pkg() } });
     },
@@ -69,7 +69,7 @@ const CASES = [
   },
   {
     name: "one that is NotReady in its reboot, which needs nobody",
-    async arrange(o) {
+    arrange: async (o) => {
       oneAtATime(o);
       await o.run(5 * 60_000);
       o.world.patch("nodes", "a1", { ...DOWN, ...TAINTED });
@@ -80,7 +80,7 @@ const CASES = [
   },
   {
     name: "a hold with a drain",
-    async arrange(o) {
+    arrange: async (o) => {
       hold(o, "a1", "Drain");
       await o.run(5 * 60_000);
       o.world.patch("claims", "hold-a1", { spec: { started: true } });
@@ -93,7 +93,7 @@ const CASES = [
   },
   {
     name: "a closed window",
-    arrange(o) {
+    arrange: (o) => {
       o.setBudget("nights", { maxUnavailable: 3, windows: NIGHTS });
       o.world.addSkyhook("s", DRIVER);
     },
@@ -103,7 +103,7 @@ const CASES = [
   },
   {
     name: "a pause while nodes queue",
-    async arrange(o) {
+    arrange: async (o) => {
       o.setBudget("nights", { maxUnavailable: 3, windows: NIGHTS });
       o.world.addSkyhook("s", DRIVER);
       await o.run(60_000);
@@ -116,7 +116,7 @@ const CASES = [
   },
   {
     name: "a drain that a PodDisruptionBudget blocks",
-    arrange(o) {
+    arrange: (o) => {
       o.refusals.set("a1", BY_PDB);
       oneAtATime(o);
     },
@@ -127,7 +127,7 @@ const CASES = [
   },
   {
     name: "a queue whose nodes have a stage to run that needs no drain",
-    arrange(o) {
+    arrange: (o) => {
       o.world.behaviour = () => "hang";
       oneAtATime(o, { packages: { driver: pkg(REBOOT), tuning: pkg() } });
     },
@@ -137,7 +137,7 @@ const CASES = [
   },
   {
     name: "a paused budget",
-    arrange(o) {
+    arrange: (o) => {
       o.setBudget("fleet", { maxUnavailable: 3, paused: true });
       o.world.addSkyhook("s", DRIVER);
     },
@@ -147,7 +147,7 @@ const CASES = [
   },
   {
     name: "a package that fails alike everywhere",
-    arrange(o) {
+    arrange: (o) => {
       o.world.behaviour = crashLooping;
       o.world.addSkyhook("s", { packages: { tuning: pkg() } });
     },
@@ -238,7 +238,7 @@ test.for([
   const view = { ...operator.view(Object.fromEntries(hidden.map((kind) => [kind, []]))), gaps };
   const answer = why(view, node, operator.world.nowMs);
   expect(answer).toMatchObject({ todo: expect.stringMatching(/^No advice/), needsPerson: false, unread: hidden });
-  expect(answer.steps.at(-1).message).toContain(`is unknown, as you may not list ${hidden}`);
+  expect(answer.steps.at(-1).message).toContain(`is unknown, as you may not list ${hidden.join()}`);
   expect(attention(view, operator.world.nowMs).flatMap(({ nodes }) => nodes)).not.toContain(node);
 });
 

@@ -1,5 +1,6 @@
 import { viewNode } from "../kube/api/node-view.ts";
 import { timestamp } from "../kube/api/objects.ts";
+import { compareText } from "../kube/api/order.ts";
 import { budgetStatus } from "../maintenance/plan/budget-status.ts";
 import { limits, viewBudget } from "../maintenance/plan/budgets.ts";
 import { planClaimedNode } from "../maintenance/plan/claimed-node.ts";
@@ -87,7 +88,7 @@ export class InMemoryOperator {
   /** As the granter reports them, but with the queue in order of name. */
   budgetsWithStatus() {
     const waiting = this.world.list("claims").filter(({ status }) => status?.phase === "Pending");
-    const queue = [...new Set(waiting.map(({ spec }) => spec.nodeName))].sort();
+    const queue = [...new Set(waiting.map(({ spec }) => spec.nodeName))].sort(compareText);
     return Array.from(this.budgets.values(), (budget) => ({
       ...budget,
       status: budgetStatus(this.#plan, budget.view, queue, this.world.nowMs),

@@ -4,7 +4,7 @@ import { excerptSource } from "../../insight/view/read-excerpt.ts";
 import { type ClusterView, withObjects } from "../../insight/view/view.ts";
 import { whyFromExcerpt } from "../../insight/why/from-excerpt.ts";
 import type { WaitStep } from "../../insight/why/wait-chain.ts";
-import { why } from "../../insight/why/why.ts";
+import { type NodeExplanation, why } from "../../insight/why/why.ts";
 import { didYouMean } from "../../kube/api/suggest.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { ignoring } from "../../kube/errors.ts";
@@ -33,17 +33,27 @@ async function readAnswer(client: KubeClient, name: string, { namespace, output 
 async function explain(client: KubeClient, given: string, globals: Globals): Promise<void> {
   // As `kubectl get -o name` prints it.
   const asked = given.replace(/^nodes?\//, "");
-  let { view, answer } = await readAnswer(client, asked, globals);
-  checkGaps(view);
-  const nowMs = Date.now();
-  const rollout = answer ? undefined : findRollout(view, given, nowMs);
-  const name = rollout ? nodeToAskAbout(view, rollout) : asked;
-  if (rollout && !isDataFormat(globals.output)) print(describeRollout(rollout));
-  if (rollout && name) {
-    view = withObjects(view, { workloads: await readWorkloads(client, name) });
-    answer = why(view, name, nowMs);
-  }
-  if (!answer || !name) return isDataFormat(globals.output) ? printData(globals.output, { rollout }) : undefined;
+  const found = await readAnswer(client, asked, globals);
+  checkGaps(found.view);
+  if (found.answer) return showAnswer(client, found.view, found.answer, globals);
+
+  const rollout = findRollout(found.view, given, Date.now());
+  const node = nodeToAskAbout(found.view, rollout);
+  const view = node ? withObjects(found.view, { workloads: await readWorkloads(client, node) }) : found.view;
+  const answer = node && why(view, node, Date.now());
+  if (!isDataFormat(globals.output)) print(describeRollout(rollout));
+  if (answer) await showAnswer(client, view, answer, globals, rollout);
+  else if (isDataFormat(globals.output)) await printData(globals.output, { rollout });
+}
+
+async function showAnswer(
+  client: KubeClient,
+  view: ClusterView,
+  answer: NodeExplanation,
+  globals: Globals,
+  rollout?: RolloutProgress,
+): Promise<void> {
+  const [name, nowMs] = [answer.node, Date.now()];
   const output = [...answer.steps, ...answer.also].find((step) => step.output)?.output;
   const lastLines = output && (await readLastLines(client, view, output));
   const nodes = [name, ...answer.steps.flatMap(({ node }) => node ?? [])];

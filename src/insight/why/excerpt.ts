@@ -5,8 +5,6 @@ import { LEDGER_NAME } from "../../maintenance/api/ledger.ts";
 import type { SlotAllocator } from "../../maintenance/plan/index.ts";
 import type { SkyhookStatus } from "../../packages/api/skyhook-status.ts";
 import type { CompartmentPlan, RolloutTracker, SkyhookRollout } from "../../packages/plan/index.ts";
-import { firmwareOn } from "../firmware/rollouts.ts";
-import { repairsOf } from "../repairs.ts";
 import type { ClusterView } from "../view/view.ts";
 
 /** What else has to be read: these nodes, those that a rollout is at work on, or everything. */
@@ -25,18 +23,9 @@ export function needFleet({ excerpt }: ClusterView): void {
   if (excerpt) throw new BeyondExcerpt("fleet");
 }
 
-function needNodes({ excerpt }: ClusterView, names: readonly string[]): void {
+export function needNodes({ excerpt }: ClusterView, names: readonly string[]): void {
   const nodes = excerpt ? names.filter((name) => !excerpt.nodes.has(name)) : [];
   if (nodes.length > 0) throw new BeyondExcerpt({ nodes });
-}
-
-/** Before anything is said of a node. Repairs and firmware updates have limits that are counted over the fleet. */
-export function needNode(view: ClusterView, name: string, nowMs: number): void {
-  if (!view.excerpt) return;
-  needNodes(view, [name]);
-  const firmware = view.hosts.by("node", name).flatMap((host) => firmwareOn(view, host));
-  if (repairsOf(view, nowMs).nodes.has(name) || firmware.some(({ progress }) => progress.state !== "current"))
-    needFleet(view);
 }
 
 /** Every node that counts against a budget, as the ledger and the budgets name them. */

@@ -19,7 +19,7 @@ const ramp = (count) => ({
 const CASES = [
   {
     name: "a budget that is a share of the fleet, with a hold, a dead node and a foreign cordon in it",
-    arrange(o) {
+    arrange: (o) => {
       o.setBudget("fleet", { maxUnavailable: "34%" });
       o.claim("0-hold", "a1", { impact: "Cordon" });
       o.world.patch("nodes", "b1", DOWN);
@@ -29,7 +29,7 @@ const CASES = [
   },
   {
     name: "a budget for each rack, with an allowance for broken nodes",
-    arrange(o) {
+    arrange: (o) => {
       o.setBudget("racks", { maxBroken: 1, topology: { key: "rack", maxUnavailable: 1 } });
       o.world.patch("nodes", "b1", DOWN);
       o.world.addSkyhook("s", DRIVER);
@@ -37,7 +37,7 @@ const CASES = [
   },
   {
     name: "a share of each rack",
-    arrange(o) {
+    arrange: (o) => {
       o.setBudget("racks", { topology: { key: "rack", maxUnavailable: "50%" } });
       o.world.addSkyhook("s", DRIVER);
     },
@@ -45,21 +45,21 @@ const CASES = [
   },
   {
     name: "a rollout's own limit, with another rollout behind it",
-    arrange(o) {
+    arrange: (o) => {
       o.world.addSkyhook("s", { ...DRIVER, interruptionBudget: { percent: 25 } });
       o.world.addSkyhook("t", { packages: { tuning: pkg() } });
     },
   },
   {
     name: "a policy's batch",
-    arrange(o) {
+    arrange: (o) => {
       o.world.put("policies", ramp(2));
       o.world.addSkyhook("s", { ...DRIVER, deploymentPolicy: "paced" });
     },
   },
   {
     name: "a policy that failures have stopped",
-    arrange(o) {
+    arrange: (o) => {
       o.world.behaviour = crashLooping;
       o.world.put("policies", ramp(2));
       o.world.addSkyhook("s", { packages: { tuning: pkg() }, deploymentPolicy: "paced" });
@@ -72,7 +72,7 @@ const CASES = [
   { name: "the built-in limit", arrange: (o) => o.world.addSkyhook("s", DRIVER), whole: 11 },
   {
     name: "a rollout that must first finish everywhere",
-    arrange(o) {
+    arrange: (o) => {
       o.world.addSkyhook("s", { ...DRIVER, sequencing: "all", nodeSelectors: { matchLabels: { rack: "a" } } });
       o.world.addSkyhook("t", DRIVER);
     },

@@ -27,7 +27,8 @@ import {
 } from "../../packages/plan/index.ts";
 import { coverageOf, rolloutIndexOf } from "../planner-state.ts";
 import type { ClusterView } from "../view/view.ts";
-import { needFleet, needNode, needRollout, sizeCompartment } from "./excerpt.ts";
+import { needFleet, needRollout, sizeCompartment } from "./excerpt.ts";
+import { needNode } from "./excerpt-node.ts";
 import { aboutFailure } from "./failures.ts";
 import { aboutUnavailability } from "./ledger.ts";
 import { aboutOverdueStage } from "./overdue.ts";

@@ -7,7 +7,7 @@ import { networkPoliciesOf, trackersOf } from "../planner-state.ts";
 import { isRepairClaim, repairsOf } from "../repairs.ts";
 import { type ClusterView, forbiddenIn } from "../view/view.ts";
 import { aboutDrift } from "./drift.ts";
-import { needNode } from "./excerpt.ts";
+import { needNode } from "./excerpt-node.ts";
 import { aboutFirmware, aboutFirmwareClaim, isUnderFirmwarePolicy } from "./firmware.ts";
 import { aboutHost, aboutHostClaim, aboutMachine } from "./hosts.ts";
 import { aboutUnavailability, aboutClaim, type ExplainHolder } from "./ledger.ts";
