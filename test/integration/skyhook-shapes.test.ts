@@ -70,6 +70,7 @@ test("a finished rollout leaves NodeWright's marks on the node, and its status o
   expect({ ...status, conditions: undefined }).toEqual({
     status: "complete",
     observedGeneration: 1,
+    progress: { state: "complete", message: "", total: 1, done: 1, working: 0, failed: 0, waiting: 0, blocked: 0 },
     completeNodes: "1/1",
     nodesInProgress: 0,
     packageList: "tuning:1.1.4",
