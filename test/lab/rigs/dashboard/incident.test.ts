@@ -1,5 +1,6 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { LEASES, NODES } from "../../../../src/kube/api/objects.ts";
+import { NODES } from "../../../../src/kube/api/objects.ts";
+import { LEASES } from "../../../../src/kube/election.ts";
 import { LEASE_NAME } from "../../../../src/operator/names.ts";
 import { slipwayCommand, start } from "../../../support/cli.ts";
 import { userWho } from "../../../support/users.ts";
