@@ -65,7 +65,7 @@ test("the overview opens with what needs a person, each line with its cause and 
   const paused = itemOf(page, "hall2-frozen");
   expect(await paused.count()).toBe(1);
   expect(await paused.locator('a[href^="#/node/"]').allInnerTexts()).toEqual(NAMES.frozen);
-  await paused.getByRole("link", { name: "hall2-frozen" }).click();
+  await paused.getByRole("link", { name: "MaintenanceBudget hall2-frozen" }).click();
   await focused(page).toMatch(/^hall2-frozen.*Paused/);
 });
 
