@@ -132,8 +132,14 @@ function underSkyhook({ rollout }: RolloutTracker, rolloutNode: RolloutNode | un
   return { state: rolloutNode.progress, detail: `${rollout.name}: ${detailOf(rollout, rolloutNode)}` };
 }
 
+function obstacleOn({ remarks, isIgnored }: RolloutNode): string | undefined {
+  const { overdue, malformed, standstill, untolerated, stranded } = remarks;
+  const taint = untolerated && `does not tolerate ${untolerated}`;
+  return overdue ?? malformed ?? standstill ?? (isIgnored ? "ignored" : taint) ?? stranded;
+}
+
 function detailOf(rollout: SkyhookRollout, rolloutNode: RolloutNode): string {
-  const { progress, remarks, state, isIgnored } = rolloutNode;
+  const { progress, remarks, state } = rolloutNode;
   const running = Object.values(state).find((entry) => entry.state === "in_progress");
   const stage = running && `${running.name} ${running.stage}`;
   const halt = rollout.deletionHold ? "its deletion is held" : rollout.halt;
@@ -141,19 +147,21 @@ function detailOf(rollout: SkyhookRollout, rolloutNode: RolloutNode): string {
   switch (progress) {
     case "failed":
       return remarks.failing ?? remarks.drainTimedOut ?? remarks.lost ?? "has failed";
-    case "blocked": {
-      const taint = remarks.untolerated && `does not tolerate ${remarks.untolerated}`;
-      const obstacle = remarks.overdue ?? remarks.malformed ?? remarks.standstill ?? (isIgnored ? "ignored" : taint);
-      return obstacle ?? remarks.stranded ?? waits ?? "stays out";
-    }
+    case "blocked":
+      return obstacleOn(rolloutNode) ?? waits ?? "stays out";
     case "working":
       return remarks.failing ? `trying again: ${remarks.failing}` : (stage ?? waits ?? "between stages");
     case "held":
       return remarks.standstill ?? `${halt}, and keeps the node out`;
     default:
-      if (progress === "waiting" && halt) return halt;
-      return waits ? `${waits}${stage ? `; meanwhile ${stage}` : ""}` : (remarks.behind ?? "waits for its batch");
+      return (progress === "waiting" && halt) || waitWords(rolloutNode, stage);
   }
+}
+
+function waitWords(rolloutNode: RolloutNode, stage: string | undefined): string {
+  const waits = waitOf(rolloutNode);
+  if (!waits) return rolloutNode.remarks.behind ?? "waits for its batch";
+  return stage ? `${waits}; meanwhile ${stage}` : waits;
 }
 
 const NETWORK_STATES: Record<EnactmentPhase, NodeSummaryState | undefined> = {
