@@ -3,6 +3,6 @@ apiVersion: v2
 name: slipway
 description: Rolls host packages across a fleet, with every disruption in one ledger
 type: application
-version: 0.1.0
-appVersion: v0.1.0
+version: 0.2.0
+appVersion: v0.2.0
 kubeVersion: ">=1.30.0-0"

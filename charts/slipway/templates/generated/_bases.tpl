@@ -88,7 +88,7 @@ metadata:
   labels:
     app.kubernetes.io/name: slipway-operator
     app.kubernetes.io/part-of: skyhook
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
 spec:
   replicas: 2
   strategy:
@@ -103,7 +103,7 @@ spec:
       labels:
         app.kubernetes.io/name: slipway-operator
         app.kubernetes.io/part-of: skyhook
-        app.kubernetes.io/version: v0.1.0
+        app.kubernetes.io/version: v0.2.0
     spec:
       serviceAccountName: slipway-operator
       enableServiceLinks: false
@@ -131,10 +131,10 @@ spec:
                 topologyKey: kubernetes.io/hostname
       containers:
         - name: operator
-          image: set-from-values/operator:v0.1.0
+          image: set-from-values/operator:v0.2.0
           env:
             - name: AGENT_IMAGE
-              value: set-from-values/package-agent:v0.1.0
+              value: set-from-values/package-agent:v0.2.0
             - name: LEADER_ELECTION
               value: "true"
             - name: LOG_LEVEL
@@ -142,9 +142,9 @@ spec:
             - name: NAMESPACE
               value: {{ .Release.Namespace | quote }}
             - name: NETWORK_AGENT_IMAGE
-              value: set-from-values/network-agent:v0.1.0
+              value: set-from-values/network-agent:v0.2.0
             - name: OPERATOR_IMAGE
-              value: set-from-values/operator:v0.1.0
+              value: set-from-values/operator:v0.2.0
           ports:
             - name: probes
               containerPort: 8081
