@@ -128,6 +128,13 @@ test("a live view notices a kind that is installed later, and a connection that 
   await expect.poll(() => [live.lost, live.view.nodes.get("gpu-1").labels.seen]).toEqual([undefined, "late"]);
   expect(heard).toContain("nodes gpu-1");
 
+  // As when a role that was granted for an hour runs out.
+  const grantAgain = proxy.inject(({ path }) => path.endsWith("/nodes"), { status: 403 });
+  proxy.cutWatches();
+  await expect.poll(() => live.lost?.message).toMatch(/403|forbidden/i);
+  grantAgain();
+  await expect.poll(() => live.lost).toBeUndefined();
+
   // As when etcd stops: the watches stay open, and a read gets no answer.
   const { until, open } = gate();
   let unansweredAtMs;

@@ -114,7 +114,8 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
         attempt = new AbortController();
         await informer.run(AbortSignal.any([signal, attempt.signal]));
         if (signal.aborted) return;
-        const gap = await gapOf(client, kind, attempt.signal.reason);
+        // A gap's cache is empty. What was read before a right ran out stays, and must not pass for the present.
+        const gap = informer.size > 0 ? undefined : await gapOf(client, kind, attempt.signal.reason);
         note(gap ?? gaps.get(name), gap ? undefined : attempt.signal.reason);
         await sleep(clock, losses.has(name) ? backoffMs(++failures, 500, 5000) : gapRetryMs, signal);
       }
