@@ -23,7 +23,7 @@ const fleet = new StandInFleet(cluster.connection, new SimulatedRuntime(), { lea
 const cleanUps: (() => Promise<unknown>)[] = [() => cluster.stop(), () => fleet.stop()];
 try {
   const { client, kubeconfig } = cluster;
-  const operator = await startOperator(cluster);
+  const operator = await startOperator(cluster, { env: { LEADER_ELECTION: "true" } });
   cleanUps.push(() => operator.stop());
   await fleet.add(
     ...Array.from({ length: NODES }, (_, index) => ({

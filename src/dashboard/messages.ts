@@ -38,6 +38,8 @@ export type Overview = {
   readonly rackLabel: string;
   readonly lost: ConnectionLoss | undefined;
   readonly forbidden: readonly string[];
+  /** Why a dead operator would go unnoticed, if it would. */
+  readonly leaderDoubt: string | undefined;
   readonly trippedBreakers: readonly TrippedBreaker[];
   readonly attention: Shortened<AttentionCard>;
   readonly rollouts: readonly RolloutProgress[];

@@ -1,6 +1,7 @@
 import { isSameJson } from "../kube/api/equal.ts";
 import { attention } from "../insight/attention.ts";
 import { budgets } from "../insight/budgets.ts";
+import { doubtAboutLeader } from "../insight/leader.ts";
 import { nodeSummary } from "../insight/node-summary.ts";
 import { repairsOf } from "../insight/repairs.ts";
 import { rollouts } from "../insight/rollouts.ts";
@@ -44,6 +45,7 @@ export function takeSnapshot(
       rackLabel,
       lost,
       forbidden: forbiddenIn(view),
+      leaderDoubt: doubtAboutLeader(view),
       trippedBreakers: repairsOf(view, nowMs).trippedBreakers,
       attention: shortened(causes, MAX_CAUSES),
       rollouts: rollouts(view, nowMs),

@@ -61,12 +61,18 @@ const nodeNameOf = ({ spec }: StoredClaim) => spec.nodeName;
 
 const OVERDUE: readonly string[] = Object.values(OVERDUE_REASONS);
 
-/** The root of an overdue wait is routine, such as a reboot, so it is told after the step that makes it a trouble. */
-function causeIn({ steps }: WaitChain): WaitStep | undefined {
-  const [root, late] = [steps.at(-1), steps.findLast(({ reason }) => OVERDUE.includes(reason))];
-  return late && late !== root && late.node === root?.node
-    ? { ...late, message: `${late.message}. ${root?.message}` }
-    : root;
+/**
+ * Some roots do not say what is wrong, so they are told after the step that does. That of an overdue wait is routine,
+ * such as a reboot, and that of a repair which has given a node up says only so.
+ */
+function causeIn({ steps, todo }: WaitChain): WaitStep | undefined {
+  const root = steps.at(-1);
+  const isGivenUp = root?.subject.kind === "RepairPolicy" && todo.includes("slipway release");
+  const trouble = steps.findLast(({ reason }) => OVERDUE.includes(reason) || (isGivenUp && reason === "Sick"));
+  if (!root || !trouble || trouble === root || trouble.node !== root.node) return root;
+  // Each such node has a command of its own, and so a line of its own.
+  const subject = isGivenUp && root.node ? { kind: "Node", name: root.node } : trouble.subject;
+  return { ...trouble, subject, message: `${trouble.message}. ${root.message}` };
 }
 
 /** One object that does the same on many nodes is one cause, as is a PodDisruptionBudget that blocks many drains. */
@@ -94,9 +100,9 @@ function withoutNodes({ view, allocator }: WhyQuery): (WaitChain | undefined)[] 
   ];
 }
 
-/** Advice that ends with one command gives it apart. Any other is left whole, with its commands in it. */
+/** Advice that ends with its only command gives it apart. A choice is left whole, since its last may be to delete. */
 function splitAdvice(todo: string): Pick<AttentionItem, "advice" | "command"> {
-  const [, advice, command] = /^(.*): ((?:kubectl|slipway) .*)$/s.exec(todo) ?? [];
+  const [, advice, command] = /^(.*?): ((?:kubectl|slipway) .*)$/s.exec(todo) ?? [];
   const isPlain = advice !== undefined && !/[.,] /.test(command ?? "");
   return isPlain ? { advice, command } : { advice: todo, command: undefined };
 }

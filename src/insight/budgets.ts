@@ -5,7 +5,7 @@ import { didYouMean } from "../kube/api/suggest.ts";
 import { readyCondition, type StoredClaim } from "../maintenance/api/claim.ts";
 import { outNodesOf, purposeOf, selects } from "../maintenance/plan/index.ts";
 import { currentGrants, queueOf } from "./planner-state.ts";
-import type { ClusterView } from "./view/view.ts";
+import { type ClusterView, forbiddenIn } from "./view/view.ts";
 import { someOf } from "./name-list.ts";
 
 type ClaimLine = {
@@ -44,9 +44,11 @@ export type BudgetSummary = {
   /** `maxUnavailable` as a count. */
   readonly limit: number | undefined;
   readonly topology: { key: string; maxUnavailable?: number | string; maxDomains?: number } | undefined;
-  /** `Open`, or why no further node could be granted. */
+  /** `Open`, or why no further node could be granted, or `Unknown` to a user who may not list what fills it. */
   readonly state: string;
   readonly message: string;
+  /** The user may not list nodes or claims, so its counts and lists may lack some. */
+  readonly isPartial?: true;
   /** The nodes that count toward its limits. */
   readonly holders: readonly Holder[];
   /** `maxBroken` as a count, and the nodes within it. Absent without `maxBroken`. */
@@ -80,6 +82,8 @@ export const groupQueue = (queue: readonly ClaimLine[]): QueueGroup[] =>
     claims,
   }));
 
+const CLOSED_BY_SPEC = ["InvalidBudget", "Paused", "WindowClosed"];
+
 /** In order of name. */
 export function budgets(view: ClusterView, nowMs: number): BudgetSummary[] {
   const { allocator } = currentGrants(view, nowMs);
@@ -100,10 +104,13 @@ export function budgets(view: ClusterView, nowMs: number): BudgetSummary[] {
     const counted = allocator.countedNode(spec.nodeName);
     return counted && allocator.refusal(counted, purposeOf(spec))?.budget;
   };
+  const unread = forbiddenIn(view, ["nodes", "claims"]).join(", ");
+  const unknown = unread && { reason: "Unknown", message: `What fills it is unknown, as you may not list ${unread}` };
   return allocator.usages.map((usage, index) => {
     const { name, spec } = usage.budget;
     const { counting, inAllowance } = outNodesOf(allocator, index);
-    const refusal = usage.generalRefusal();
+    const counted = usage.generalRefusal();
+    const refusal = unknown && !CLOSED_BY_SPEC.includes(counted?.reason ?? "") ? unknown : counted;
     return {
       name,
       selected: usage.total.nodes,
@@ -111,6 +118,7 @@ export function budgets(view: ClusterView, nowMs: number): BudgetSummary[] {
       topology: spec.topology,
       state: refusal?.reason ?? "Open",
       message: refusal?.message ?? "A further node could be granted",
+      ...(unknown && { isPartial: true as const }),
       holders: holdersOf(counting),
       broken: spec.maxBroken === undefined ? undefined : { limit: usage.brokenLimit, nodes: holdersOf(inAllowance) },
       queue: queueOf(view, allocator, name)

@@ -9,6 +9,14 @@ export const NO_LEADER = "NoLeader";
 /** Beyond the Lease's own duration: a standby takes over within seconds, and the operator's clock is not the server's. */
 const GRACE_MS = 10_000;
 
+/** Why the view could not tell that the operator has died, if it could not. */
+export function doubtAboutLeader({ leases, settings, gaps }: ClusterView): string | undefined {
+  if (settings.hasNoElection) return "it runs without leader election";
+  if (gaps.has("leases")) return `you may not list and watch leases in ${settings.namespace}`;
+  if (leases.size > 0) return undefined;
+  return `it has no Lease in ${settings.namespace}, so it runs without leader election, elsewhere or not at all`;
+}
+
 /** Nothing, if one leads, and also if that is unknown: without an election, or the right to read its Lease. */
 export function aboutNoLeader({ leases, settings }: ClusterView, nowMs: number): WaitChain | undefined {
   const [lease] = settings.hasNoElection ? [] : leases.list();

@@ -7,7 +7,7 @@ const SHOWN = 8;
 const COPIED_MS = 2000;
 
 export function Attention({ overview }: { overview: Overview }) {
-  const { attention, forbidden, rollouts, budgets } = overview;
+  const { attention, forbidden, leaderDoubt, rollouts, budgets } = overview;
   const cards = new Set([...rollouts, ...budgets.map(({ name }) => ({ kind: "MaintenanceBudget", name }))].map(cardId));
   const items = attention.first.map((item) => (
     <Item key={item.key} item={item} hasCard={cards.has(cardId(item.subject))} />
@@ -22,6 +22,7 @@ export function Attention({ overview }: { overview: Overview }) {
             ? "You may not see enough to know what needs a person"
             : "Nothing needs a person"}
       </h2>
+      {leaderDoubt && <p class="quiet">{`Whether the operator is at work is unknown: ${leaderDoubt}.`}</p>}
       {items.length > 0 && <ul>{items.slice(0, SHOWN)}</ul>}
       {more > 0 && (
         <details>

@@ -6,7 +6,7 @@ import { Badge, cardId, NodeLink, None, Rest, Time } from "./parts.tsx";
 type Cells = FleetMapState["cells"];
 
 /** Any other state is a reason for which the budget grants nothing now. */
-const LOOKS: Record<string, string> = { Open: "ready", Paused: "paused", InvalidBudget: "failed" };
+const LOOKS: Record<string, string> = { Open: "ready", Paused: "paused", InvalidBudget: "failed", Unknown: "waiting" };
 
 export function Budgets({ overview: { budgets, forbidden }, cells }: { overview: Overview; cells: Cells }) {
   return (
@@ -26,7 +26,8 @@ export function Budgets({ overview: { budgets, forbidden }, cells }: { overview:
 
 function Budget({ budget, cells }: { budget: BudgetCard; cells: Cells }) {
   const { name, state, message, window, nextStartAt, out, broken, queue } = budget;
-  const isSaidBelow =
+  const isSaidElsewhere =
+    state === "Unknown" ||
     (state === "WindowClosed" && window?.changesAt) ||
     queue.causes.first.some((cause) => cause.message.includes(message));
   return (
@@ -36,7 +37,7 @@ function Budget({ budget, cells }: { budget: BudgetCard; cells: Cells }) {
         <span class={`badge is-${LOOKS[state] ?? "blocked"}`}>{state}</span>
       </header>
       <p>{limitsOf(budget)}</p>
-      {state !== "Open" && !isSaidBelow && <p class="quiet">{message}</p>}
+      {state !== "Open" && !isSaidElsewhere && <p class="quiet">{message}</p>}
       {window?.changesAt && (
         <p>
           {window.open ? "The window closes " : "The next window opens "}
@@ -95,7 +96,8 @@ const Requests = ({ requests, cells }: { requests: Shortened<NodeRequest>; cells
   </ul>
 );
 
-function limitsOf({ out, selected, limit, topology, broken }: BudgetCard): string {
+function limitsOf({ out, selected, limit, topology, broken, isPartial }: BudgetCard): string {
+  if (isPartial) return "You may not see enough to count its nodes and its queue";
   return [
     `${out.count} of ${selected} nodes out`,
     limit !== undefined && `at most ${limit}`,

@@ -6,6 +6,7 @@ import { claim, condition, granted, node, NOW_MS } from "../../maintenance/plan/
 import { SETTINGS } from "../../packages/plan/simulation/world.fixtures.ts";
 import { viewPolicy } from "../../repair/plan/policies.ts";
 import { newCordon, newRungClaim } from "../../repair/plan/repair-claims.ts";
+import { attention } from "../attention.ts";
 import { stored } from "../network.fixtures.ts";
 import { viewOf } from "../view/view.ts";
 import { why } from "./why.ts";
@@ -81,6 +82,10 @@ test("the dashboard has the breaker, each node's state and the machine's repairs
   expect(look()).toEqual([["failed", "sick", "sick"], ["TooManySick"]]);
   view.nodes.keep("a3", node("a3"));
   expect(look()).toEqual([["failed", "sick", "ready"], []]);
+  expect(attention(view, NOW_MS).find(({ node }) => node === "a1")).toMatchObject({
+    message: expect.stringMatching(/Xid is True.*held for a person/),
+    command: "slipway release a1",
+  });
   expect(nodeDetailsOf(view, "a1", NOW_MS).repairs.rows).toEqual([
     [RECORD.beganAt, "gpus/xid", "Reboot:FaultRemained,PowerCycle:Skipped", "Held", "Xid is True"],
   ]);

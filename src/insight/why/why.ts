@@ -73,9 +73,12 @@ export const queryOf = (view: ClusterView, nowMs: number): WhyQuery => new WhyQu
 const SEEN_DIRECTLY = ["Held", "Paused", "Disabled", "InvalidSpec", "NodeIgnored", "Unknown"];
 
 /** The last that the operator wrote may be long over, so it must not be blamed on the machine. */
-function withoutLeader(chain: WaitChain, noLeader: WaitChain | undefined): WaitChain {
+function withoutLeader({ view, nowMs }: WhyQuery, chain: WaitChain, noLeader: WaitChain | undefined): WaitChain {
   const [first, root] = [chain.steps[0], chain.steps.at(-1)];
   if (!noLeader || !first || !root || root.subject.kind === "Node" || SEEN_DIRECTLY.includes(root.reason)) return chain;
+  // A failure outlasts the operator, and an operator that comes back does not mend it.
+  const node = chain.needsPerson && root.node ? view.nodes.get(root.node) : undefined;
+  if (node && nodeSummary(view, node, nowMs).state === "failed") return chain;
   return through({ ...first, message: `Last reported: ${first.message}` }, noLeader);
 }
 
@@ -113,7 +116,7 @@ export function chainsOn(query: WhyQuery, name: string): WaitChain[] {
   });
   const noLeader = query.once("leader", () => aboutNoLeader(view, nowMs));
   return [...chains, ...trackers.flatMap((tracker) => aboutDrift(view, tracker, name))].map((chain) =>
-    withoutLeader(withoutGuesses(view, chain), noLeader),
+    withoutLeader(query, withoutGuesses(view, chain), noLeader),
   );
 }
 
