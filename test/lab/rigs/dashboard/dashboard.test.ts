@@ -15,6 +15,7 @@ import { startOperator } from "../../../support/operator.ts";
 import { pkg, REBOOT } from "../../../support/rollouts.ts";
 import { createWorkload } from "../../../support/workloads.ts";
 import { alert, cells, focused, part, serve, useBrowser } from "./pages.fixtures.ts";
+import { protect } from "./trainers.fixtures.ts";
 
 const MARKUP = `<img src=x onerror="document.title='run'"><b>&amp;`;
 const RACK = "example.com/rack";
@@ -56,16 +57,7 @@ await client.create(BUDGETS, {
   },
 });
 await waitUntil("the budgets", async () => (await client.list(BUDGETS)).every(({ status }) => status));
-const trainer = { namespace: "default", name: "trainer", labels: { app: "trainer" } };
-await createWorkload(client, "gpu-1", trainer.name, { labels: trainer.labels });
-await waitUntil("the pod", async () => (await client.get(PODS, trainer)).status.phase === "Running");
-await client.create(PDBS, { metadata: trainer, spec: { minAvailable: 1, selector: { matchLabels: trainer.labels } } });
-await client.patch(
-  PDBS,
-  trainer,
-  { status: { observedGeneration: 1, disruptionsAllowed: 0, currentHealthy: 1, desiredHealthy: 1, expectedPods: 1 } },
-  { subresource: "status" },
-);
+const trainer = await protect(client, ["gpu-1"]);
 await claim("gpu-1", { reason: "flash firmware" });
 await claim("gpu-3", { reason: MARKUP, impact: "Cordon" });
 await claim("gpu-5", { reason: "replace a cable" });
@@ -250,17 +242,13 @@ test("no other user or origin gets an answer, and nothing can be written", async
   expect(own.length).toBeGreaterThan(5);
 });
 
-test("the page follows the fleet, and says so when the cluster or the command goes away", async () => {
+test("the page follows the fleet, and says so when the command goes away", async () => {
   const page = await open(url);
   await client.delete(PDBS, trainer);
   await expect.poll(async () => (await client.get(CLAIMS, { name: "gpu-1" })).status.phase).toBe("Ready");
   await client.delete(CLAIMS, { name: "gpu-1" });
   await part(page, "Rollouts").toMatch(/complete.*2 of 2 done/s);
 
-  await cluster.stopApiServer();
-  await alert(page).toContain("The connection to the cluster is lost");
-  await cluster.startApiServer();
-  await alert(page).toBe("");
   await client.delete(NODES, { name: "gpu-4" });
   await cells(page).toEqual(["gpu-1: ready", "gpu-2: ready", "gpu-3: held", "gpu-5: waiting"]);
 

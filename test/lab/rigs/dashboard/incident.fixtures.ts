@@ -19,7 +19,8 @@ export const DRIVER = "nvidia-driver-580-open-kernel-modules";
 const RACK = "topology.kubernetes.io/rack";
 const XID = "ErrorCode:79 PCI:0000:9b:00 GPU_UUID:GPU-8f2e6d4c-0b9a-7f5e-3d1c-8b6a4f2e0d9c GPU has fallen off the bus";
 
-const named = (pool, slot) => `dgx-h100-hall2-${pool}-slot${slot}.prod.example.internal`;
+export const pool = (name) => ({ matchLabels: { [RACK]: name } });
+const named = (rack, slot) => `dgx-h100-hall2-${rack}-slot${slot}.prod.example.internal`;
 /** Each pool is a rack, with trouble of its own. */
 export const NAMES = {
   rebooted: named("driver", 1),
@@ -41,7 +42,6 @@ export async function useIncident() {
   const fleet = useFleet(cluster);
   const metal = await useHosts(cluster, { MODULES: "metal,packages,repair", METAL_NODE_NAMESPACES: "default" });
   const operator = await metal.addReplica();
-  const pool = (name) => ({ matchLabels: { [RACK]: name } });
   const budget = (name, spec) =>
     client.create(BUDGETS, { metadata: { name: `hall2-${name}` }, spec: { nodeSelector: pool(name), ...spec } });
   const skyhook = (name, rack, packages) =>

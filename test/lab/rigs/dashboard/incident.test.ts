@@ -1,12 +1,16 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { NODES } from "../../../../src/kube/api/objects.ts";
 import { LEASES } from "../../../../src/kube/election.ts";
+import { BUDGETS } from "../../../../src/maintenance/api/budget.ts";
 import { LEASE_NAME } from "../../../../src/operator/names.ts";
-import { slipwayCommand, start } from "../../../support/cli.ts";
+import { SKYHOOKS } from "../../../../src/packages/api/skyhook.ts";
+import { cliFor, slipwayCommand, start } from "../../../support/cli.ts";
+import { pkg, REBOOT } from "../../../support/rollouts.ts";
 import { userWho } from "../../../support/users.ts";
-import { DRIVER, NAMES, TECHNICIAN, useIncident } from "./incident.fixtures.ts";
+import { DRIVER, NAMES, pool, TECHNICIAN, useIncident } from "./incident.fixtures.ts";
 import { legibilityFaults } from "./legibility.fixtures.ts";
 import { alert, cells, focused, keepPicture, part, serve, useBrowser } from "./pages.fixtures.ts";
+import { protect } from "./trainers.fixtures.ts";
 
 const { cluster, operator } = await useIncident();
 const { command, url } = await serve(cluster);
@@ -14,6 +18,7 @@ afterAll(() => command.kill());
 const open = await useBrowser();
 
 const ATTENTION = "Needs a person";
+const PAUSE = "skyhook.nvidia.com/pause";
 const cordon = (name, unschedulable) => cluster.client.patch(NODES, { name }, { spec: { unschedulable } });
 const itemOf = (page, hasText) =>
   page.getByRole("region", { name: ATTENTION }).getByRole("listitem").filter({ hasText });
@@ -35,6 +40,7 @@ test.for([390, 1024, 1440])("every page can be read at %i px, in light and in da
   const faults = [];
   for (const [name, [node, content]] of Object.entries(PAGES)) {
     await page.evaluate((hash) => location.assign(hash), node ? `#/node/${node}` : "#/");
+    if (node) await page.getByRole("heading", { name: node }).waitFor();
     const text = () => page.locator("main:visible").allInnerTexts();
     await expect.poll(async () => (await text()).filter((each) => !each.includes("Reading…")).join()).toMatch(content);
     for (const summary of await page.locator("details:not([open]) > summary:visible").elementHandles())
@@ -72,7 +78,7 @@ test("the overview opens with what needs a person, each line with its cause and 
 test("a rollout that is stuck on a dead node is blocked, and links to the node", async () => {
   const card = cardOf(await open(url), "kernel-6-8-hugepages");
 
-  await textOf(card).toMatch(/blocked0 of 1 done, 1 waiting \(1 blocked or held\).*NotReady/);
+  await textOf(card).toMatch(/blocked0 of 1 done, 1 waiting \(1 blocked\).*NotReady/);
   expect(await card.getByRole("link").allInnerTexts()).toContain(NAMES.dead);
 });
 
@@ -169,9 +175,44 @@ test("the focus stays in the map when its node leaves the filter, and goes to th
   await cordon(first, true);
   await expect.poll(() => page.evaluate(() => document.activeElement.type)).toBe("search");
   // The three cordons are causes too, and more than the overview shows at once.
-  await page.getByText("and 2 more causes").click();
+  await page.getByText(/^and \d+ more causes?$/).click();
   await part(page, ATTENTION).toContain(third);
   for (const name of NAMES.spare) await cordon(name, false);
+});
+
+test("the page, status and the Skyhook give one account of a closed window, a pause and a blocked drain", async () => {
+  const { client } = cluster;
+  const page = await open(url);
+  const [nightly, selector] = [{ name: "nightly" }, pool("spare")];
+  async function expectAccount(state, blocked, message) {
+    const note = blocked > 0 ? ` (${blocked} blocked)` : "";
+    await expect
+      .poll(async () => (await client.get(SKYHOOKS, nightly)).status?.progress)
+      .toMatchObject({ state, working: 0, waiting: 3, blocked, message: expect.stringContaining(message) });
+    await textOf(page.locator('[id="Skyhook/nightly"]')).toContain(`${state}0 of 3 done, 3 waiting${note}`);
+    await textOf(page.locator('[id="Skyhook/nightly"]')).toContain(message);
+    await expect
+      .poll(async () => /^skyhook\/nightly +(.*\n.*)/m.exec((await cliFor(cluster)("status")).stdout)?.[1])
+      .toMatch(new RegExp(`^${state} +\\S+ +0/3 +0 +0 +3${note.replace(/[()]/g, "\\$&")}\\n.*${message}`));
+  }
+  const pause = (value) => client.patch(SKYHOOKS, nightly, { metadata: { annotations: { [PAUSE]: value } } });
+
+  await protect(client, NAMES.spare);
+  const windows = [{ schedule: `0 ${(new Date().getUTCHours() + 12) % 24} * * *`, duration: "1h", timeZone: "UTC" }];
+  await client.create(BUDGETS, { metadata: nightly, spec: { nodeSelector: selector, maxUnavailable: 3, windows } });
+  await expect.poll(async () => (await client.get(BUDGETS, nightly)).status).toBeDefined();
+  await client.create(SKYHOOKS, {
+    metadata: nightly,
+    spec: { nodeSelectors: selector, interruptionBudget: { percent: 100 }, packages: { sysctl: pkg(REBOOT) } },
+  });
+  await expectAccount("waiting", 0, "window");
+
+  await pause("true");
+  await expectAccount("paused", 0, "");
+
+  await client.patch(BUDGETS, nightly, { spec: { windows: null } });
+  await pause(null);
+  await expectAccount("blocked", 3, "PodDisruptionBudget");
 });
 
 test("a viewer who may read only Nodes is told what is unknown, and is given no advice", async () => {
@@ -187,6 +228,7 @@ test("a viewer who may read only Nodes is told what is unknown, and is given no 
   await keepPicture(page, "node-reader");
   await page.keyboard.press("Escape");
   await part(page, ATTENTION).not.toMatch(/uncordon|Nothing needs/);
+  await part(page, ATTENTION).toContain("unknown: you may not list and watch leases");
 });
 
 test("a tab that was hidden when the command stopped gives the time of its last data", async () => {
@@ -210,11 +252,12 @@ test("a tab that was hidden when the command stopped gives the time of its last 
 });
 
 test("a node's page that was opened without the cluster is whole once the cluster is back", async () => {
-  // Without its long timers, the page reads nothing again merely because time has passed.
+  // Without its long timers, the page reads nothing again merely because half a minute has passed. It may
+  // still try again after a read that an API server refused while it was starting.
   const withoutLongTimers = () => {
     for (const name of ["setTimeout", "setInterval"]) {
       const real = globalThis[name];
-      globalThis[name] = (callback, delayMs) => (delayMs > 1000 ? 0 : real(callback, delayMs));
+      globalThis[name] = (callback, delayMs) => (delayMs > 5000 ? 0 : real(callback, delayMs));
     }
   };
   const page = await open(url, {}, (fresh) => fresh.addInitScript(withoutLongTimers));
@@ -236,6 +279,7 @@ test("a node's page that was opened without the cluster is whole once the cluste
 
 test("the overview says first that no operator is leading", async () => {
   const page = await open(url);
+  await part(page, ATTENTION).toContain("Whether the operator is at work is unknown: it has no Lease");
   await operator.stop();
   // As a leader leaves it that died a while ago. Waiting for a fresh one to run out would take half a minute.
   await cluster.client.create(LEASES, {
@@ -245,6 +289,9 @@ test("the overview says first that no operator is leading", async () => {
 
   await textOf(itemOf(page, "").first()).toMatch(/no operator is leading/i);
   await textOf(cardOf(page, "mellanox-ofed")).toMatch(/blocked.*No operator is leading/);
+  await part(page, ATTENTION).not.toContain("is unknown");
+  for (const failure of ["exited with code 1", "fallen off the bus", "checksum"])
+    await textOf(itemOf(page, failure)).toContain(failure);
 });
 
 // Last, since an API server takes many seconds to find its etcd again.
