@@ -1,6 +1,6 @@
 import { findCondition } from "../kube/api/conditions.ts";
 import { compareText } from "../kube/api/order.ts";
-import { readyCondition } from "../maintenance/api/claim.ts";
+import { readyCondition, type StoredClaim } from "../maintenance/api/claim.ts";
 import { overdueCondition } from "../maintenance/api/overdue.ts";
 import { leadingCondition } from "../network/api/fields.ts";
 import {
@@ -13,11 +13,12 @@ import {
 } from "../network/plan/index.ts";
 import type { RolloutGroup } from "../packages/api/groups.ts";
 import type { SkyhookStatus } from "../packages/api/skyhook-status.ts";
-import { planCompartments, type RolloutTracker, skyhookProgress } from "../packages/plan/index.ts";
+import { isAllComplete, planCompartments, type RolloutTracker, skyhookProgress } from "../packages/plan/index.ts";
 import { firmwareProgressOf, firmwareRollouts, hostToAskAbout } from "./firmware/rollouts.ts";
 import { aboutNoLeader, NO_LEADER } from "./leader.ts";
 import { NODE_SUMMARY_STATES, nodeSummary, urgencyRank } from "./node-summary.ts";
 import { networkRollouts, trackersOf } from "./planner-state.ts";
+import { downIn, standstillOf, withStandstill } from "./standstill.ts";
 import { type ClusterView, forbiddenIn } from "./view/view.ts";
 
 /**
@@ -42,7 +43,7 @@ export type RolloutProgress = RolloutCounts & {
   readonly state: RolloutState;
   /** Only where it is `blocked` by something that a deadline watches, or by the lack of an operator. */
   readonly reason?: "NodesStandStill" | typeof NO_LEADER | undefined;
-  /** Those of `waiting` that are blocked or held. Only a package rollout counts them. */
+  /** Those of `waiting` that are blocked or held. A network or firmware rollout counts those that it has claimed. */
   readonly blocked?: number;
   /** What it waits for or fails at, if anything. */
   readonly message: string;
@@ -99,7 +100,10 @@ function packageProgress(view: ClusterView, tracker: RolloutTracker): RolloutPro
   // Who may not read all that it is counted from is told what the operator has counted.
   const policies = rollout.policyMissing ? (["skyhookPolicies", "nodewrightPolicies"] as const) : [];
   const isBlind = forbiddenIn(view, ["nodes", "claims", ...policies]).length > 0;
-  const progress = (isBlind && status.progress) || counted;
+  // But the nodes show a reset before the status does.
+  const isReset = status.progress?.state === "complete" && !isAllComplete(nodeIndex);
+  const reset = { ...counted, state: "progressing", reason: undefined, message: "" } as const;
+  const progress = isBlind && status.progress ? (isReset ? reset : status.progress) : counted;
   const isSeen = status.observedGeneration === generation && (!isBlind || status.progress !== undefined);
   const needsNoAnswer = counted.state === "deleting" || rollout.faults.length > 0;
   const { state, message, reason }: Pick<RolloutProgress, "state" | "message" | "reason"> = needsNoAnswer
@@ -130,7 +134,12 @@ function networkProgress(view: ClusterView, rollout: NetworkRollout): RolloutPro
   ];
   const counts = { total, done, working, failed, waiting: total - done - working - failed };
   const [state, message = ""] = networkState(view, rollout, counts);
-  return { kind: "NodeNetworkConfigurationPolicy", name: policy.name, uid: policy.uid, state, message, ...counts };
+  const { name, uid } = policy;
+  const applying = new Set(members.flatMap(({ node }, index) => (phases[index] === "applying" ? node : [])));
+  const causeOf = (claim: StoredClaim) =>
+    applying.has(claim.spec.nodeName) ? undefined : (standstillOf(view, claim) ?? downIn(view, claim));
+  const progress = { kind: "NodeNetworkConfigurationPolicy", name, uid, state, message, ...counts } as const;
+  return withStandstill(progress, rollout.claims, causeOf);
 }
 
 function networkState(view: ClusterView, rollout: NetworkRollout, counts: RolloutCounts): StateAndMessage {

@@ -7,8 +7,10 @@ import {
   FirmwareStore,
   type FirmwareSummary,
   haltOf,
+  ownClaimOf,
   summarise,
 } from "../../metal/plan/index.ts";
+import { standstillOf, withStandstill } from "../standstill.ts";
 import type { HostView } from "../view/kinds.ts";
 import type { ClusterView } from "../view/view.ts";
 
@@ -55,7 +57,7 @@ export function firmwareProgressOf(view: FirmwareView, rollout: FirmwareRollout)
   const { key, uid, status, generation, attempt } = rollout.policy;
   const stored = findCondition(status.conditions, "Ready") as FirmwareSummary | undefined;
   const { reason, message } = (isBlind(view) && stored) || summarise(rollout);
-  const { hosts = 0, current = 0, updating = 0, failed = 0 } = isBlind(view) ? status : countsOf(rollout);
+  const { hosts = 0, current = 0, updating = 0, failed = 0 } = isBlind(view) ? status : countsOf(view, rollout);
   const counts = {
     total: hosts,
     done: current,
@@ -64,7 +66,7 @@ export function firmwareProgressOf(view: FirmwareView, rollout: FirmwareRollout)
     waiting: hosts - current - updating - failed,
   };
   const isSeen = status.observedGeneration === generation && status.attempt === attempt;
-  return {
+  const progress = {
     kind: FIRMWARE_POLICIES.kind as "FirmwarePolicy",
     name: key,
     uid,
@@ -75,12 +77,19 @@ export function firmwareProgressOf(view: FirmwareView, rollout: FirmwareRollout)
       : "The operator has not seen the last change yet",
     ...counts,
   };
+  const claims = isBlind(view) ? [] : rollout.in("updating").flatMap((host) => ownClaimOf(host) ?? []);
+  return withStandstill(progress, claims, (claim) => standstillOf(view, claim));
 }
 
-const countsOf = (rollout: FirmwareRollout) => ({
+function isAtWork(view: FirmwareView, host: FirmwareProgress): boolean {
+  const claim = ownClaimOf(host);
+  return !host.onlyWaits && !(claim && standstillOf(view, claim));
+}
+
+const countsOf = (view: FirmwareView, rollout: FirmwareRollout) => ({
   hosts: rollout.size,
   current: rollout.count("current"),
-  updating: rollout.in("updating").filter(({ onlyWaits }) => !onlyWaits).length,
+  updating: rollout.in("updating").filter((host) => isAtWork(view, host)).length,
   failed: rollout.count("failed"),
 });
 

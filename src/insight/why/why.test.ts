@@ -359,6 +359,8 @@ test("a rollout is not complete after an edit, or a reset of a node, that the op
   expect(progress()).toMatchObject({ state: "complete", done: 2, total: 2 });
   world.patch("nodes", "a1", { metadata: { annotations: { [`${P}nodeState_s`]: null } } });
   expect(progress()).toMatchObject({ state: "progressing", done: 1 });
+  const gaps = new Map([["claims", { cause: "forbidden", resource: "maintenanceclaims" }]]);
+  expect(rollouts({ ...operator.view(), gaps })).toMatchObject([{ state: "progressing", done: 1 }]);
   await operator.run();
   world.edit("s", { priority: 5 });
   expect(world.get("skyhooks", "s").status.status).toBe("complete");

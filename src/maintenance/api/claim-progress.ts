@@ -45,3 +45,10 @@ export function claimProgress(claim: StoredClaim): ClaimProgress {
 
 /** Who has the claim, and why. */
 export const describeHolder = ({ spec }: StoredClaim): string => `${spec.requester} (${spec.reason})`;
+
+/** What the claim does to its node, if that lasts until a person acts. It is said after the node's name. */
+export function standstillUnder(claim: StoredClaim): string | undefined {
+  const progress = claimProgress(claim);
+  if (progress === "held") return `is held by ${describeHolder(claim)}`;
+  return progress === "blocked" ? readyCondition(claim)?.message : undefined;
+}

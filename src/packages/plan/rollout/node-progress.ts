@@ -1,7 +1,7 @@
 // How one node's part of a rollout is going. The rollout's counts and the node's own state are both made of this.
 import { formatTaint } from "../../../kube/api/taints.ts";
-import { readyCondition, type StoredClaim } from "../../../maintenance/api/claim.ts";
-import { claimProgress, describeHolder } from "../../../maintenance/api/claim-progress.ts";
+import type { StoredClaim } from "../../../maintenance/api/claim.ts";
+import { claimProgress, standstillUnder } from "../../../maintenance/api/claim-progress.ts";
 import { awaitsRedrain } from "../../../maintenance/api/holder.ts";
 import { hasFailed, type ObservedNode } from "../node/gather/observed-node.ts";
 import { hasOpenReboot } from "../node/gather/reboots.ts";
@@ -36,9 +36,8 @@ export function progressOn(
 }
 
 function behindHolder(other: StoredClaim): Finding {
-  const progress = claimProgress(other);
-  if (progress === "held") return { progress, standstill: `is held by ${describeHolder(other)}` };
-  return progress === "blocked" ? underOwnClaim(other, false) : { progress: "waiting" };
+  const standstill = standstillUnder(other);
+  return standstill ? { progress: claimProgress(other), standstill } : { progress: "waiting" };
 }
 
 /** A reboot, or another holder's work, explains a node that is not Ready. So does a network that it has yet to get. */
@@ -51,7 +50,7 @@ function isDownInItsTurn({ node, facts, finished, isNew, ignored, admitted, clai
 /** A node that queues is waiting, even while a stage that needs no drain runs on it. */
 function underOwnClaim(claim: StoredClaim, isHalted: boolean): Finding {
   const progress = claimProgress(claim);
-  if (progress === "blocked") return { progress, standstill: readyCondition(claim)?.message };
+  if (progress === "blocked") return { progress, standstill: standstillUnder(claim) };
   if (progress !== "failed") return { progress };
   // The rollout has given its turn back, and no stage has failed.
   if (awaitsRedrain(claim)) return { progress: "draining" };
