@@ -213,6 +213,8 @@ test("an operator that dies during a reboot is blamed, and not the machine", asy
     [],
     [],
   ]);
+  // A large fleet may take longer to read than the Lease lasts.
+  expect(under({ readAtMs: nowMs + 1000 })).toEqual([]);
   // Who may not read the Lease is not sent to the console either.
   expect(why(operator.view(), "a1", later).todo).toContain("check that an operator is leading");
 });

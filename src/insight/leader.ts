@@ -21,7 +21,8 @@ export function doubtAboutLeader({ leases, settings, gaps }: ClusterView): strin
 export function aboutNoLeader({ leases, settings }: ClusterView, nowMs: number): WaitChain | undefined {
   const [lease] = settings.hasNoElection ? [] : leases.list();
   if (!lease?.renewedAt || !Number.isFinite(nowMs)) return undefined;
-  const silentMs = nowMs + (settings.serverAheadMs ?? 0) - Date.parse(lease.renewedAt);
+  const silentMs =
+    Math.min(nowMs, settings.readAtMs ?? nowMs) + (settings.serverAheadMs ?? 0) - Date.parse(lease.renewedAt);
   if (silentMs < lease.durationMs + GRACE_MS) return undefined;
   const step = {
     subject: { kind: "Lease", name: keyOf({ namespace: settings.namespace, name: LEASE_NAME }) },

@@ -298,6 +298,11 @@ describe("with the operator", () => {
       spec: { holderIdentity: "gone", leaseDurationSeconds: 15, renewTime },
     });
     expect((await cli("status")).stdout).toMatch(/^Needs a person:\n {2}No operator is leading/);
+    // The timeout grows until it leaves the time to read the cluster.
+    let seconds = 0;
+    await expect
+      .poll(() => cli(`wait gpu --fail-fast --timeout ${++seconds}s`))
+      .toMatchObject({ code: 3, stderr: expect.stringMatching(/timed out.*No operator is leading/) });
     await client.delete(LEASES, lease);
 
     // A blocked drain may free itself, so it does not end the wait.

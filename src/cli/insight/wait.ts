@@ -1,3 +1,4 @@
+import { NO_LEADER } from "../../insight/leader.ts";
 import { nodeToAskAbout, type RolloutProgress, rollouts } from "../../insight/rollouts.ts";
 import { HOST_KINDS, PACKAGE_KINDS, type ViewKindName } from "../../insight/view/kinds.ts";
 import { type LiveView, watchView } from "../../insight/view/live.ts";
@@ -25,7 +26,15 @@ type WaitResult = {
 };
 type Flags = Globals & { timeout?: number; failFast?: boolean };
 
-const KINDS: ViewKindName[] = ["nodes", "claims", ...PACKAGE_KINDS, "networkPolicies", "enactments", "networkAgents"];
+const KINDS: ViewKindName[] = [
+  "nodes",
+  "claims",
+  "leases",
+  ...PACKAGE_KINDS,
+  "networkPolicies",
+  "enactments",
+  "networkAgents",
+];
 
 /** A drain that is blocked, or a node that is briefly away, often frees itself. If not, it becomes overdue. */
 const needsPerson = ({ state, reason }: RolloutProgress): boolean =>
@@ -109,5 +118,7 @@ async function follow(live: LiveView, name: string, { failFast }: Flags, signal:
     if (news !== said) printNote(describeRollout(now));
     said = news;
   }
-  return { result: "timeout", last, advice: advice() };
+  // The lack of an operator ends no wait, but it may be why the time ran out.
+  const atEnd = live.lost ? undefined : successorOf(last, rollouts(live.view, Date.now()));
+  return { result: "timeout", last: atEnd?.reason === NO_LEADER ? atEnd : last, advice: advice() };
 }

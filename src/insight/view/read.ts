@@ -70,7 +70,7 @@ export async function readView(
   client: KubeClient,
   { namespace, kinds = USUAL_KINDS, aboutNode, needsFirmware, hostNamespace, hostName }: ReadOptions,
 ): Promise<ClusterView> {
-  const settings = await readPlanSettings(client, namespace);
+  const settings = { ...(await readPlanSettings(client, namespace)), readAtMs: Date.now() };
   const gaps = new Map<ViewKindName, ViewGap>();
   const reading = eachKind(settings).map(async ([name, kind]) => {
     const cache = new StaticCache(kind);

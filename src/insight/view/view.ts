@@ -17,6 +17,8 @@ export type ViewSettings = PackagePlanSettings & {
   readonly hasNoElection?: boolean;
   /** How far the API server's clock is ahead of this machine's. */
   readonly serverAheadMs?: number | undefined;
+  /** When a view that is not live was begun. Its Lease is of that time, however long the rest took to read. */
+  readonly readAtMs?: number;
 };
 
 /**
