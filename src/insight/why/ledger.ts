@@ -261,7 +261,7 @@ function verifying(claim: StoredClaim): WaitChain {
     ? wait(step, routine)
     : act(
         step,
-        `Repair it, or accept it as it is: slipway release ${node} --claim ${claim.metadata.name} --skip-gates`,
+        `A node that has just started may need some minutes. Otherwise repair it, or accept it as it is: slipway release ${node} --claim ${claim.metadata.name} --skip-gates`,
       );
 }
 
