@@ -6,6 +6,7 @@ import { whyFromExcerpt } from "../../src/insight/why/from-excerpt.ts";
 import { customResourceDefinition } from "../../src/kube/api/custom-kind.ts";
 import { NODES, PODS } from "../../src/kube/api/objects.ts";
 import { KubeClient } from "../../src/kube/client.ts";
+import { systemClock } from "../../src/kube/clock.ts";
 import { LEASES } from "../../src/kube/election.ts";
 import { BUDGETS } from "../../src/maintenance/api/budget.ts";
 import { CLAIMS } from "../../src/maintenance/api/claim.ts";
@@ -107,7 +108,9 @@ test("a live view notices a kind that is installed later, and a connection that 
     stop.abort();
     await Promise.all([through.close(), proxy.close()]);
   });
+  let sleptMs = 0;
   const live = await watchView(through, {
+    clock: { ...systemClock, nowMs: () => Date.now() + sleptMs },
     namespace: "skyhook",
     kinds: ["nodes", "skyhooks"],
     signal: stop.signal,
@@ -143,6 +146,17 @@ test("a live view notices a kind that is installed later, and a connection that 
   await expect.poll(() => unansweredAtMs && live.lost?.message).toMatch(/etcd/);
   expect(live.lost.sinceMs).toBeLessThanOrEqual(unansweredAtMs);
   open();
+  await expect.poll(() => live.lost).toBeUndefined();
+
+  // A laptop wakes, and cannot trust its watches.
+  const lists = () =>
+    proxy.requests.filter(
+      ({ path, query }) => path.endsWith("/nodes") && !query.has("watch") && !query.has("fieldSelector"),
+    ).length;
+  const listsBefore = lists();
+  sleptMs = 3_600_000;
+  expect(live.lost.sinceMs).toBeLessThanOrEqual(Date.now());
+  await expect.poll(lists).toBeGreaterThan(listsBefore);
   await expect.poll(() => live.lost).toBeUndefined();
 });
 

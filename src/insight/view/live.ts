@@ -37,6 +37,9 @@ type LiveOptions = {
 
 /** A connection that dies in silence is noticed when its watch should have ended. */
 const WATCH_SECONDS = 20;
+/** So long between two probes, this machine has slept, and its watches are dead although they seem open. */
+const ASLEEP_MS = 60_000;
+const SLEPT = "this machine was asleep";
 
 /** Resolves once every kind has been listed, or found to be a gap. Throws if the cluster does not answer until then. */
 export async function watchView(client: KubeClient, options: LiveOptions): Promise<LiveView> {
@@ -48,7 +51,9 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
   const log = pino({ enabled: false });
   const gaps = new Map<ViewKindName, ViewGap>();
   const losses = new Map<ViewKindName | "etcd", ConnectionLoss>();
-  let answeredAtMs = clock.nowMs();
+  const attempts = new Map<ViewKindName, AbortController>();
+  let [answeredAtMs, probedAtMs] = [clock.nowMs(), Infinity];
+  const hasSlept = () => clock.nowMs() - probedAtMs > ASLEEP_MS + 3 * probeMs;
   const listeners = new Set<(kind: ViewKindName, key?: string) => void>();
   const firstAnswers: Promise<void>[] = [];
 
@@ -61,8 +66,9 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
     return isNews;
   }
 
-  /** It lists nothing again, which would add to the load of an API server that is only slow. */
+  /** A failed probe lists nothing again, which would add to the load of an API server that is only slow. */
   async function followEtcd() {
+    probedAtMs = clock.nowMs();
     for (await sleep(clock, probeMs, signal); !signal.aborted; await sleep(clock, probeMs, signal)) {
       const [name, kind] = eachKind(settings).find(([each]) => kinds.includes(each) && !gaps.has(each)) ?? [];
       // Or the API server would look through the pods of every namespace.
@@ -70,7 +76,9 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
       const error = scope && (await probeEtcd(client, scope, { clock, deadlineMs: 2 * probeMs, signal }));
       if (signal.aborted) return;
       const isNews = noteLoss("etcd", error);
-      if (losses.size === 0) answeredAtMs = clock.nowMs();
+      if (hasSlept()) for (const attempt of attempts.values()) attempt.abort(new Error(SLEPT));
+      else if (losses.size === 0) answeredAtMs = clock.nowMs();
+      probedAtMs = clock.nowMs();
       if (isNews) for (const listener of listeners) listener(name ?? "nodes");
     }
   }
@@ -112,6 +120,7 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
     void (async () => {
       while (!signal.aborted) {
         attempt = new AbortController();
+        attempts.set(name, attempt);
         await informer.run(AbortSignal.any([signal, attempt.signal]));
         if (signal.aborted) return;
         // A gap's cache is empty. What was read before a right ran out stays, and must not pass for the present.
@@ -133,7 +142,7 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
   return {
     view: assemble(caches, { settings, gaps }),
     get lost() {
-      return losses.values().next().value;
+      return losses.values().next().value ?? (hasSlept() ? { sinceMs: answeredAtMs, message: SLEPT } : undefined);
     },
     onChange(listener) {
       listeners.add(listener);
