@@ -1,33 +1,43 @@
 #!/usr/bin/env node
 // Runs a bundle of the program with V8's code cache, since compiling it would take longer than most commands do. Node.js
 // has such a cache of its own only from version 22.
+import type { Stats } from "node:fs";
 import type { Script } from "node:vm";
 import { cacheFolder } from "../system/cache-folder.ts";
+
+if (!process.getBuiltinModule) {
+  console.error(`error: Slipway needs Node.js 20.19, or 22.3 or later, and this is ${process.version}`);
+  process.exit(1);
+}
 
 // An `import` would also load every optional part of these.
 const fs = process.getBuiltinModule("node:fs");
 const paths = process.getBuiltinModule("node:path");
 const { createRequire } = process.getBuiltinModule("node:module");
 const vm = process.getBuiltinModule("node:vm");
+const { crc32 } = process.getBuiltinModule("node:zlib");
 
 /** The bundle ends with its own digest. */
 const DIGEST_LENGTH = 16;
+const CHECKSUM_LENGTH = 4;
 /** Those of main-reports.ts. */
 const REPORT_VERBS = ["status", "why", "claims", "node"];
 const KEPT_MS = 86_400_000;
 
 const verb = verbOf(process.argv.slice(2));
-const filename = paths.join(import.meta.dirname, REPORT_VERBS.includes(verb) ? "reports.cjs" : "program.cjs");
+const bundle = REPORT_VERBS.includes(verb) ? "reports" : "program";
+const filename = paths.join(import.meta.dirname, `${bundle}.cjs`);
 const source = fs.readFileSync(filename, "latin1");
-const build = `${source.slice(-DIGEST_LENGTH)}-${process.version}-${process.arch}`;
+const build = `${bundle}-${source.slice(-DIGEST_LENGTH)}-${process.version}-${process.arch}`;
 /** It throws for a user who has no home. */
 const cacheFile = () => paths.join(cacheFolder(process.env), "code", `${build}-${verb}`);
 
-const cachedData = unlessUnavailable(() => (isOwn(cacheFile()) ? fs.readFileSync(cacheFile()) : undefined));
+// The operator changes a flag of V8, which would then refuse its cache at every start.
+const usesCache = verb !== "operator";
+const cachedData = usesCache ? unlessUnavailable(readCache) : undefined;
 const script = new vm.Script(source, { filename, cachedData });
-if (!cachedData || script.cachedDataRejected)
-  process.once("exit", (code) => code === 0 && unlessUnavailable(() => keep(script)));
-else setImmediate(postponeOptimizing);
+if (cachedData && !script.cachedDataRejected) setImmediate(postponeOptimizing);
+else if (usesCache) process.once("exit", (code) => code === 0 && unlessUnavailable(() => keep(script)));
 script.runInThisContext()(createRequire(filename), filename);
 
 /**
@@ -44,20 +54,56 @@ function verbOf(args: readonly string[]): string {
   return /^[a-z_][a-z_-]*$/.exec(args[0] ?? "")?.[0] ?? "other";
 }
 
-/** Under sudo, root must neither run a user's cache nor leave files in that user's home. */
-function isOwn(path: string): boolean {
-  return fs.statSync(path).uid === process.geteuid?.();
+/** Under sudo, root must neither run a user's cache nor leave files in that user's folders. */
+function isOwn({ uid }: Stats): boolean {
+  return uid === process.geteuid?.();
+}
+
+/** V8 checks neither the code nor, beyond its length, the source: it crashes on damaged code at every start. */
+function checksumOf(code: Buffer): Buffer {
+  const checksum = Buffer.alloc(CHECKSUM_LENGTH);
+  checksum.writeUInt32LE(crc32(code, crc32(build)));
+  return checksum;
+}
+
+function readCache(): Buffer | undefined {
+  const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
+  // Opened once, so that the file whose owner is checked is the one that is read.
+  const descriptor = fs.openSync(cacheFile(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  try {
+    if (!isOwn(fs.fstatSync(descriptor))) return undefined;
+    const stored = fs.readFileSync(descriptor);
+    const code = stored.subarray(0, -CHECKSUM_LENGTH);
+    return checksumOf(code).equals(stored.subarray(-CHECKSUM_LENGTH)) ? code : undefined;
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
 function keep(compiled: Script): void {
-  if (!isOwn(process.env.HOME ?? process.getBuiltinModule("node:os").homedir())) return;
   const file = cacheFile();
   const folder = paths.dirname(file);
+  const home = process.env.HOME ?? process.getBuiltinModule("node:os").homedir();
+  if (![home, nearestExisting(folder)].every((path) => isOwn(fs.statSync(path)))) return;
   fs.mkdirSync(folder, { recursive: true });
+  const code = compiled.createCachedData();
   const draft = `${file}.${process.pid}`;
-  fs.writeFileSync(draft, compiled.createCachedData(), { mode: 0o600, flag: "wx" });
-  fs.renameSync(draft, file);
-  for (const name of fs.readdirSync(folder).filter((each) => !each.startsWith(build))) {
+  try {
+    fs.writeFileSync(draft, Buffer.concat([code, checksumOf(code)]), { mode: 0o600, flag: "wx" });
+    fs.renameSync(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+  removeOtherBuilds(folder);
+}
+
+function nearestExisting(path: string): string {
+  return fs.existsSync(path) || path === paths.dirname(path) ? path : nearestExisting(paths.dirname(path));
+}
+
+/** Only those of this bundle, since the other bundle's digest is not known here. */
+function removeOtherBuilds(folder: string): void {
+  for (const name of fs.readdirSync(folder).filter((each) => each.startsWith(bundle) && !each.startsWith(build))) {
     if (Date.now() - fs.statSync(paths.join(folder, name)).mtimeMs > KEPT_MS) fs.rmSync(paths.join(folder, name));
   }
 }
