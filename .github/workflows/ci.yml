@@ -27,13 +27,14 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
-      - uses: mamba-org/setup-micromamba@v2
-      - name: Fetch the control plane, and allow the sandbox's user namespaces
+      - uses: mamba-org/setup-micromamba@v3
+      # The runner's own Helm is version 3, which the tests would otherwise find first.
+      - name: Fetch the control plane and Helm, and allow the sandbox's user namespaces
         env:
           KUBERNETES: ${{ matrix.kubernetes }}
         run: |
           micromamba create --yes --prefix "$RUNNER_TEMP/kubernetes" --override-channels --channel conda-forge \
-            etcd "kubernetes-server=$KUBERNETES" "kubernetes-client=$KUBERNETES"
+            etcd kubernetes-helm=4 "kubernetes-server=$KUBERNETES" "kubernetes-client=$KUBERNETES"
           echo "KUBEBUILDER_ASSETS=$RUNNER_TEMP/kubernetes/bin" >> "$GITHUB_ENV"
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm run setup
@@ -45,15 +46,15 @@ jobs:
   lab:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
-    # The lab needs Debian 12, root, and cgroups that it may write.
+    # The lab needs Debian 12, root, and cgroups that it may write. `--init` reaps the processes that it orphans.
     container:
       image: node:26-bookworm
-      options: --privileged --cgroupns=host
+      options: --privileged --cgroupns=host --init
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: npm run test:lab
@@ -68,9 +69,9 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: docker/setup-qemu-action@v3
-      - uses: docker/setup-buildx-action@v3
-      - uses: docker/build-push-action@v6
+      - uses: docker/setup-qemu-action@v4
+      - uses: docker/setup-buildx-action@v4
+      - uses: docker/build-push-action@v7
         with:
           context: .
           file: Containerfile
