@@ -7,50 +7,12 @@ import { startControlPlane } from "../src/sandbox/control-plane.ts";
 import { findPrograms } from "../src/sandbox/programs.ts";
 import { installedFile } from "../src/system/installed-file.ts";
 import type { Operator } from "../test/support/operator.ts";
+import { COMMANDS, SMALL_FLEET } from "./cli/commands.ts";
 import { stillRollout } from "./cli/fleet.ts";
 import { parseCount, rounded } from "./support/meter.ts";
-import { nodeName, range, SKYHOOK_NAME } from "./support/objects.ts";
 
-/** The ratios are targets at this size, where starting is most of the cost. */
-const SMALL_FLEET = 40;
-/** It waits for the rollout. */
-const LATE_NODE = nodeName(SMALL_FLEET - 1);
-
-/** `says` is part of a right answer. `like` is the kubectl command to compare with, and `under` the ratio to beat. */
-const COMMANDS: { line: string; says: string; like?: string; under?: number }[] = [
-  { line: "claims", says: "replace a fan", like: "get maintenanceclaims", under: 3 },
-  { line: `node list --skyhook ${SKYHOOK_NAME}`, says: LATE_NODE, like: "get nodes", under: 3 },
-  { line: "__complete why gpu-", says: LATE_NODE, like: "get nodes -o name", under: 3 },
-  { line: "status", says: SKYHOOK_NAME, like: "get nodes", under: 4 },
-  { line: `why ${LATE_NODE}`, says: "What to do", like: "get nodes", under: 4 },
-  { line: `why ${nodeName(0)}`, says: "replace a fan" },
-  { line: `why ${SKYHOOK_NAME}`, says: "gpu-" },
-  { line: "node status", says: "gpu-" },
-  { line: `node status ${nodeName(0)}`, says: nodeName(0) },
-  { line: `package status driver --skyhook ${SKYHOOK_NAME}`, says: "gpu-" },
-  { line: `wait ${SKYHOOK_NAME} --timeout 1s`, says: SKYHOOK_NAME },
-  { line: `revisions ${SKYHOOK_NAME}`, says: "driver" },
-  { line: `plan -f ${installedFile("examples/kernel-args.yaml")}`, says: "kernel-args" },
-  { line: "history", says: "replace a fan" },
-  { line: `hold ${LATE_NODE} --reason bench --dry-run`, says: LATE_NODE },
-  { line: `release ${nodeName(0)} --dry-run`, says: nodeName(0) },
-  { line: `pause ${SKYHOOK_NAME} --dry-run`, says: SKYHOOK_NAME },
-  { line: `node ignore ${LATE_NODE} --dry-run`, says: LATE_NODE },
-  { line: `reset ${SKYHOOK_NAME} --dry-run`, says: "dry run" },
-  { line: `node reset ${nodeName(2)} --skyhook ${SKYHOOK_NAME} --dry-run`, says: nodeName(2) },
-  { line: `package rerun tuning --skyhook ${SKYHOOK_NAME} --node ${nodeName(2)} --dry-run`, says: nodeName(2) },
-  { line: `maintain ${LATE_NODE} --reason bench --dry-run -- true`, says: LATE_NODE },
-  { line: `retire ${LATE_NODE} --reason bench --dry-run`, says: "FleetPolicy" },
-  { line: `network show ${LATE_NODE}`, says: LATE_NODE },
-  { line: "repairs", says: "RepairPolicy" },
-  { line: "firmware", says: "No " },
-  { line: "hosts", says: "No " },
-  { line: "discovered", says: "No " },
-  { line: "report", says: "gpu" },
-  { line: "doctor", says: "operator" },
-  { line: "version", says: "Operator Version" },
-  { line: "--help", says: "Usage" },
-];
+/** A command that takes this long gains little from its cache of code, so its first run counts. */
+const SLOW_CPU_MS = 1000;
 
 const { values } = parseArgs({
   options: {
@@ -97,14 +59,14 @@ try {
 /** The medians of each. They alternate, so that both meet the same machine, after one run that fills their caches. */
 async function inTurns(commands: readonly string[][]) {
   const rounds: Awaited<ReturnType<typeof measure>>[][] = [];
-  for (const _ of range(runs + 1)) {
+  for (let isFirst = true; rounds.length < runs; isFirst = false) {
     const round = [];
     for (const command of commands) round.push(await measure(command));
-    rounds.push(round);
+    if (!isFirst || round.every(({ cpuMs }) => cpuMs > SLOW_CPU_MS)) rounds.push(round);
   }
   const median = (figures: number[]) => figures.toSorted((a, b) => a - b)[Math.floor(runs / 2)] ?? Number.NaN;
   return commands.map((_, index) => {
-    const own = rounds.slice(1).flatMap((round) => round[index] ?? []);
+    const own = rounds.flatMap((round) => round[index] ?? []);
     const [cpuMs, elapsedMs] = [median(own.map((run) => run.cpuMs)), median(own.map((run) => run.elapsedMs))];
     return { cpuMs, elapsedMs, readKB: own.at(-1)?.readKB, output: own.at(-1)?.output ?? "" };
   });

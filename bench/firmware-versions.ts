@@ -15,11 +15,10 @@ import { NEW_STATUS } from "../src/metal/plan/index.ts";
 import { startControlPlane } from "../src/sandbox/control-plane.ts";
 import { applyObjects } from "../src/sandbox/install.ts";
 import { installedFile } from "../src/system/installed-file.ts";
-import { parseCount } from "./support/meter.ts";
+import { inParallel, parseCount } from "./support/meter.ts";
 import { nodeName, range } from "./support/objects.ts";
 
 const MEMBERS = 50;
-const WRITERS = 16;
 const TARGET_SECONDS = 15;
 
 const { values } = parseArgs({ options: { hosts: { type: "string", default: "5000" } } });
@@ -49,24 +48,20 @@ const cluster = await startControlPlane();
 try {
   const { client, kubeconfig } = cluster;
   await applyObjects(client, [HOSTS, FIRMWARE_COMPONENTS, FIRMWARE_POLICIES, CLAIMS].map(customResourceDefinition));
-  const left = range(hosts);
-  async function write(): Promise<void> {
-    for (let index = left.pop(); index !== undefined; index = left.pop()) {
-      const name = nodeName(index);
-      const metadata = { namespace: "default", name, labels: { pool: "gpu" } };
-      await client.create(NODES, { metadata: { name }, status: { conditions: [{ type: "Ready", status: "True" }] } });
-      const bmc = { address: `redfish://${name}.example`, credentialsName: "bmc" };
-      const host = await client.create(HOSTS, {
-        metadata,
-        spec: { online: true, automatedCleaningMode: "metadata", bmc },
-      });
-      const provisioning = { state: "provisioned", ID: name };
-      await client.replaceStatus(HOSTS, host.metadata, { ...NEW_STATUS, provisioning, nodeName: name });
-      const components = await client.create(FIRMWARE_COMPONENTS, { metadata, spec: { updates: [] } });
-      await client.replaceStatus(FIRMWARE_COMPONENTS, components.metadata, { inventory: inventoryOf(index) });
-    }
-  }
-  await Promise.all(range(WRITERS).map(write));
+  await inParallel(hosts, async (index) => {
+    const name = nodeName(index);
+    const metadata = { namespace: "default", name, labels: { pool: "gpu" } };
+    await client.create(NODES, { metadata: { name }, status: { conditions: [{ type: "Ready", status: "True" }] } });
+    const bmc = { address: `redfish://${name}.example`, credentialsName: "bmc" };
+    const host = await client.create(HOSTS, {
+      metadata,
+      spec: { online: true, automatedCleaningMode: "metadata", bmc },
+    });
+    const provisioning = { state: "provisioned", ID: name };
+    await client.replaceStatus(HOSTS, host.metadata, { ...NEW_STATUS, provisioning, nodeName: name });
+    const components = await client.create(FIRMWARE_COMPONENTS, { metadata, spec: { updates: [] } });
+    await client.replaceStatus(FIRMWARE_COMPONENTS, components.metadata, { inventory: inventoryOf(index) });
+  });
   await client.create(FIRMWARE_POLICIES, policy);
 
   const [usual, single] = ["usual.json", "single.json"].map((name) => join(dirname(kubeconfig), name)) as [
@@ -79,6 +74,9 @@ try {
     ["firmware", ["firmware"], `ACME X1: ${hosts} hosts`],
     ["firmware -o json", ["firmware", "-o", "json"], `"hosts": ${hosts}`],
     ["firmware show", ["firmware", "show", nodeName(0)], "95.0"],
+    ["firmware pause", ["firmware", "pause", "bench", "--dry-run"], "dry run"],
+    ["hosts", ["hosts"], nodeName(hosts - 1)],
+    ["hosts HOST", ["hosts", nodeName(0)], nodeName(0)],
     ["plan, a tenth at a time", ["plan", "-f", usual], `${hosts} flashed`],
     ["plan, one at a time", ["plan", "-f", single], `${hosts} flashed`],
   ];

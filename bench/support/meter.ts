@@ -26,6 +26,17 @@ export async function untilDone(operator: Operator, isDone: () => unknown, progr
   }
 }
 
+const WRITERS = 16;
+
+/** Calls `write` with each number below `count`, several at a time. */
+export async function inParallel(count: number, write: (index: number) => Promise<void>): Promise<void> {
+  let next = 0;
+  const writer = async () => {
+    while (next < count) await write(next++);
+  };
+  await Promise.all(Array.from({ length: WRITERS }, writer));
+}
+
 export const rounded = (value: number, digits = 1): number => Number(value.toFixed(digits));
 
 export function parseCount(flag: string, text: string): number {
