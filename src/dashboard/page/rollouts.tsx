@@ -57,7 +57,15 @@ function Rollout({ rollout, cells }: { rollout: RolloutProgress; cells: Cells })
           <span key={part} class={`is-${part}`} style={{ flexGrow: shares[part] }} />
         ))}
       </div>
-      <p>{[`${done} of ${total} done`, ...rest].join(", ") + (blocked > 0 ? ` (${blocked} blocked)` : "")}</p>
+      <p>
+        {[`${done} of ${total} done`, ...rest].join(", ")}
+        {blocked > 0 && (
+          <>
+            {" "}
+            <span class="whole">{`(${blocked} blocked)`}</span>
+          </>
+        )}
+      </p>
       {message && <p class="quiet">{withLinks(message, cells)}</p>}
       {rollout.drift?.messages.map((each) => (
         <p key={each} class="quiet">
