@@ -6,6 +6,7 @@ import { NODEWRIGHTS, SKYHOOKS } from "../../src/packages/api/skyhook.ts";
 import { cliFor, slipwayCommand, start } from "../support/cli.ts";
 import { useCluster } from "../support/cluster.ts";
 import { pkg, REBOOT, REMOVABLE, useRollouts } from "../support/rollouts.ts";
+import { userWho } from "../support/users.ts";
 
 const cluster = await useCluster({ namespaces: ["skyhook"] });
 const s = await useRollouts(cluster, { env: { UNINSTALL_DELAY: "1h" } });
@@ -68,6 +69,9 @@ test("a rename plans no work, a follower has no effect, and a dropped package is
   await skyhooks.edit("s", upgrade);
   expect(await cli("wait skyhook/s")).toMatchObject({ code: 2, stderr: expect.stringContaining("has no effect") });
   expect((await cli("wait nodewright.nodewright.nvidia.com/s")).code).toBe(0);
+  // A pipeline that may read only the kind that follows goes by that object's status.
+  const pipeline = await userWho(cluster, "pipeline", { apiGroups: ["skyhook.nvidia.com"], resources: ["skyhooks"] });
+  expect(await cliFor(pipeline)("wait s")).toMatchObject({ code: 2, stderr: expect.stringContaining("Edit that one") });
 });
 
 test("a wait goes on when the rollout changes kind", async () => {

@@ -22,8 +22,10 @@ export function twinStatus(leader: Stored<Skyhook>, twin: Stored<Skyhook>, nowMs
     }),
   );
   const conditions = [...copied, newCondition("Superseded", true, isSame ? "SameSpec" : "SpecDiffers", message)];
+  const { progress } = leader.status ?? {};
   return {
     ...leader.status,
+    ...(!isSame && progress?.state === "complete" && { progress: { ...progress, state: "stopped", message } }),
     observedGeneration,
     conditions: stampConditions(
       twin.status?.conditions,
