@@ -5,17 +5,14 @@ import type { Stats } from "node:fs";
 import type { Script } from "node:vm";
 import { cacheFolder } from "../system/cache-folder.ts";
 
-if (!process.getBuiltinModule) {
-  console.error(`error: Slipway needs Node.js 20.19, or 22.3 or later, and this is ${process.version}`);
-  process.exit(1);
-}
-
-// An `import` would also load every optional part of these.
-const fs = process.getBuiltinModule("node:fs");
-const paths = process.getBuiltinModule("node:path");
-const { createRequire } = process.getBuiltinModule("node:module");
-const vm = process.getBuiltinModule("node:vm");
-const { crc32 } = process.getBuiltinModule("node:zlib");
+// An `import` would also load every optional part of these. Node.js 21 to 22.2 has only `require` for that.
+const builtin: typeof process.getBuiltinModule =
+  process.getBuiltinModule?.bind(process) ?? (await import("node:module")).createRequire(import.meta.url);
+const fs = builtin("node:fs");
+const paths = builtin("node:path");
+const { createRequire } = builtin("node:module");
+const vm = builtin("node:vm");
+const { crc32 } = builtin("node:zlib");
 
 /** The bundle ends with its own digest. */
 const DIGEST_LENGTH = 16;
@@ -45,7 +42,7 @@ script.runInThisContext()(createRequire(filename), filename);
  * command does. V8 refuses code that was cached under other flags, so this waits until the imports are done.
  */
 function postponeOptimizing(): void {
-  process.getBuiltinModule("node:v8").setFlagsFromString("--wasm-tiering-budget=1000000000");
+  builtin("node:v8").setFlagsFromString("--wasm-tiering-budget=1000000000");
 }
 
 /** A cache holds the functions that had run when it was made, so each verb has its own. */
@@ -83,7 +80,7 @@ function readCache(): Buffer | undefined {
 function keep(compiled: Script): void {
   const file = cacheFile();
   const folder = paths.dirname(file);
-  const home = process.env.HOME ?? process.getBuiltinModule("node:os").homedir();
+  const home = process.env.HOME ?? builtin("node:os").homedir();
   if (![home, nearestExisting(folder)].every((path) => isOwn(fs.statSync(path)))) return;
   fs.mkdirSync(folder, { recursive: true });
   const code = compiled.createCachedData();

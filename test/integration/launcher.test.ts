@@ -39,9 +39,9 @@ test("no cache is left in another user's folder, as under sudo", async () => {
   expect(fs.existsSync(XDG_CACHE_HOME)).toBe(false);
 });
 
-test("a Node.js that is too old is named", async () => {
+test("a command runs on a Node.js that lacks getBuiltinModule", async () => {
   const NODE_OPTIONS = "--import=data:text/javascript,process.getBuiltinModule=undefined";
-  await expect(run([...SLIPWAY, "--version"], { env: { NODE_OPTIONS } })).rejects.toThrow(/needs Node.js 20.19/);
+  expect(await run([...SLIPWAY, "version", "--client-only"], { env: { NODE_OPTIONS } })).toContain("Client Version");
 });
 
 test("the caches of other builds go once they are a day old", async () => {
