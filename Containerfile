@@ -49,5 +49,7 @@ RUN command -v ipmitool || { apt-get update \
 COPY LICENSE package.json /opt/slipway/
 COPY --from=build /src/dist /opt/slipway/dist
 USER 65532:65532
+# V8 would size its young generation by the memory limit: wasteful without one, and slow under a small one.
+ENV NODE_OPTIONS=--max-semi-space-size=8
 ENTRYPOINT ["/usr/local/bin/node", "/opt/slipway/dist/slipway.js"]
 CMD ["operator"]

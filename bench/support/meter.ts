@@ -1,12 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { Operator } from "../../test/support/operator.ts";
+import { NODE_OPTIONS, type Operator } from "../../test/support/operator.ts";
 
 /** `cpuSeconds` and `peakRssMiB` count from the process's start, and `stallMs` from the last reading. */
 export type Usage = { cpuSeconds: number; peakRssMiB: number; stallMs: number };
 
 /** What an operator needs in its environment for `usageOf`. */
 export const probeEnv = (nodeOptions = "") => ({
-  NODE_OPTIONS: `--import=${new URL("probe.mjs", import.meta.url).href} ${nodeOptions}`,
+  NODE_OPTIONS: `${NODE_OPTIONS} --import=${new URL("probe.mjs", import.meta.url).href} ${nodeOptions}`,
 });
 
 export async function usageOf(operator: Operator): Promise<Usage> {

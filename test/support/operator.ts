@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,11 +12,15 @@ import { installObjects, OPERATOR_NAME } from "../../src/operator/install.ts";
 import { readSettings } from "../../src/operator/settings.ts";
 import { type Child, startChild } from "../../src/sandbox/child.ts";
 import { applyObjects } from "../../src/sandbox/install.ts";
+import { installedFile } from "../../src/system/installed-file.ts";
 
 export const OPERATOR_NAMESPACE = "skyhook";
 export const OPERATOR_USERNAME = `system:serviceaccount:${OPERATOR_NAMESPACE}:${OPERATOR_NAME}`;
 
 const SLIPWAY = fileURLToPath(new URL("../../dist/slipway.js", import.meta.url));
+/** Those of the operator's image, so that tests and benchmarks run it as users do. */
+export const NODE_OPTIONS =
+  /^ENV NODE_OPTIONS=(.+)$/m.exec(readFileSync(installedFile("Containerfile"), "utf8"))?.[1] ?? "";
 const PATIENCE_MS = 90_000;
 export const TEST_ENV = {
   NAMESPACE: OPERATOR_NAMESPACE,
@@ -128,7 +133,7 @@ export class Operator {
     await writeFile(KUBECONFIG, this.#kubeconfig, { mode: 0o600 });
     this.#logStart = this.log.length;
     this.#child = startChild([process.execPath, this.#program, "operator"], {
-      env: { KUBECONFIG, ...this.#env },
+      env: { KUBECONFIG, NODE_OPTIONS, ...this.#env },
       onOutput: (text) => {
         this.log += text;
       },
