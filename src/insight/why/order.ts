@@ -93,7 +93,8 @@ export function aboutNodeOrder(view: ClusterView, name: string, nowMs: number): 
   if (waits.length > 0) needOutNodes(view);
   const rivals = (waits.length > 0 ? view.claims.list() : [])
     .flatMap((claim) => {
-      const cost = claim.status?.grant?.cost;
+      // A claim that only cordons costs nothing, whatever runs on its node.
+      const cost = claim.spec.impact === "Cordon" ? undefined : claim.status?.grant?.cost;
       return cost && waits.some(({ isRival }) => isRival(claim)) ? { node: claim.spec.nodeName, cost } : [];
     })
     .sort((a, b) => compareText(a.node, b.node));

@@ -42,6 +42,16 @@ test("a node that waits for a place is told why the others went first, and what 
   ]);
 });
 
+test("a busy node that is only cordoned is not said to have gone first for being empty", async () => {
+  const operator = operatorOn("a1", "a2");
+  operator.setBudget("fleet", { maxUnavailable: 1 });
+  operator.claim("hold", "a2", { impact: "Cordon" });
+  await operator.run(1000);
+  operator.claim("work", "a1");
+  await operator.run(30_000);
+  expect(why(operator.view(), "a1", operator.world.nowMs)).toMatchObject({ state: "waiting", also: [] });
+});
+
 /** `ask` is asked about after 30 seconds. `chain` has the reason and the node of each step. */
 const CASES = [
   { name: "an idle node", arrange: () => {}, state: "ready", chain: "Idle@a2", todo: /^Nothing/ },
