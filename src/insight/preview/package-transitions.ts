@@ -22,7 +22,7 @@ import {
   UNSELECTED,
 } from "../../packages/plan/index.ts";
 import type { ClaimEvent } from "./ledger.ts";
-import { afterReboot, created, type NodeSnapshot, patched, roleOf, stamps } from "./node-snapshot.ts";
+import { afterReboot, created, equivalenceKey, type NodeSnapshot, patched, roleOf, stamps } from "./node-snapshot.ts";
 
 export type PackageStep = {
   readonly package: string;
@@ -77,6 +77,7 @@ export class PackageTransitions {
   readonly #nowMs: number;
   readonly #batchingStates = new Map<string, NodeClassification>();
   readonly #restated = new Map<PackageNodeState, PackageNodeState>();
+  readonly #left = new Map<string, PackageNodeState>();
 
   constructor(settings: PackagePlanSettings, rollouts: readonly RolloutFacts[], nowMs: number) {
     this.rollouts = rollouts;
@@ -149,9 +150,20 @@ export class PackageTransitions {
   #planTransition(from: PackageNodeState, event: PackageNodeEvent): PackageTransition {
     const effects: PackageNodeEffect[] = [];
     const snapshot = this.#settle(this.#meet(from.snapshot, event, effects), event, effects);
-    const transition = { what: event.what, about: event.about, to: this.stateOf(snapshot), effects };
+    const to = event.what === "leave" ? this.#stateAfterLeaving(snapshot) : this.stateOf(snapshot);
+    const transition = { what: event.what, about: event.about, to, effects };
     from.transitions.push(transition);
     return transition;
+  }
+
+  /** A held node can give its place up once for each batch of a fleet, and is the same after each time. */
+  #stateAfterLeaving(snapshot: NodeSnapshot): PackageNodeState {
+    // The end of a pod is told by its UID, which the key leaves out.
+    if (snapshot.pods.length > 0) return this.stateOf(snapshot);
+    const key = `${snapshot.node.name} ${equivalenceKey(snapshot, this.rollouts)}`;
+    const state = this.#left.get(key) ?? this.stateOf(snapshot);
+    this.#left.set(key, state);
+    return state;
   }
 
   /** What the kubelet or the ledger does. */
