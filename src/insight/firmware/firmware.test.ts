@@ -146,6 +146,21 @@ test.for([
   expect(answer.todo).toMatch(todo);
 });
 
+test("only a host that waits needs the others to be explained", () => {
+  const fleet = new FirmwareFleet(...HOSTS).apply({ maxUnavailable: 3 }).succeed("a").begin("b").fail("c");
+  const { hosts, ...others } = fleet.caches;
+  const alone = (name) => {
+    const own = { list: () => hosts.list().filter(({ status }) => status.nodeName === name) };
+    const excerpt = { nodes: new Set([name]), rollouts: new Set() };
+    return why({ ...viewOn({ caches: { ...others, hosts: own } }), excerpt }, name, NOW_MS);
+  };
+
+  const whole = ["b", "c"].map((name) => why(viewOn(fleet), name, NOW_MS));
+  expect(whole.map(({ steps }) => steps[0].reason)).toEqual(["Flashing", "TaskFailed"]);
+  expect(["b", "c"].map(alone)).toEqual(whole);
+  expect(() => alone("d")).toThrow(expect.objectContaining({ need: "fleet" }));
+});
+
 test("a failed host is the one to ask about", () => {
   const view = viewOn(new FirmwareFleet(...HOSTS).apply(WIDE).succeed("a").fail("c"));
   expect(nodeToAskAbout(view, rollouts(view)[0])).toBe("c");
