@@ -1,7 +1,7 @@
 import type { RolloutProgress } from "../../insight/rollouts.ts";
 import { type ClusterView, forbiddenIn } from "../../insight/view/view.ts";
 import { FIRMWARE_POLICIES } from "../../metal/api/firmware-policy.ts";
-import { POLICIES } from "../../network/api/policy.ts";
+import { POLICY_RESOURCE } from "../../network/api/policy-resource.ts";
 import { ROLLOUT_GROUPS } from "../../packages/api/groups.ts";
 import { printWarning } from "../terminal.ts";
 
@@ -17,7 +17,7 @@ export function clockTime(time: string, nowMs: number): string {
 
 /** As kubectl takes it. */
 export const shortName = ({ kind, name }: Pick<RolloutProgress, "name"> & { kind: string }): string =>
-  `${kind === POLICIES.kind ? "nncp" : kind.toLowerCase()}/${name}`;
+  `${kind === POLICY_RESOURCE.kind ? "nncp" : kind.toLowerCase()}/${name}`;
 
 /** What a rollout counts. */
 export const unitOf = ({ kind }: { kind: string }): string => (kind === FIRMWARE_POLICIES.kind ? "host" : "node");
@@ -41,7 +41,7 @@ export function isNamed(rollout: Pick<RolloutProgress, "kind" | "name">, given: 
     const isOfKind = [undefined, "firmwarepolicy", FIRMWARE_POLICIES.plural, "fwp"].includes(type);
     return given === rollout.name || (isOfKind && [rollout.name, rollout.name.split("/")[1]].includes(name));
   }
-  const kinds = rollout.kind === POLICIES.kind ? [POLICIES] : ROLLOUT_GROUPS;
+  const kinds = rollout.kind === POLICY_RESOURCE.kind ? [POLICY_RESOURCE] : ROLLOUT_GROUPS;
   const types = kinds.flatMap(({ kind, plural }) => [kind.toLowerCase(), plural]);
   const isOfKind = type === undefined || types.includes(type);
   return given === shortName(rollout) || (isOfKind && name === rollout.name);

@@ -5,7 +5,7 @@ import type { Fault } from "../../kube/api/faults.ts";
 import { timeSchema } from "../../kube/api/fields.ts";
 import type { KubeObject, Stored } from "../../kube/api/objects.ts";
 import { generationSchema, leadingColumn, networkConditionsSchema } from "./fields.ts";
-import { GROUP } from "./keys.ts";
+import { POLICY_RESOURCE } from "./policy-resource.ts";
 import { policyFaults, policyRefusals, policyWarnings } from "./policy-rules.ts";
 import { type PolicySpec, specSchema } from "./policy-spec.ts";
 
@@ -37,10 +37,8 @@ const captures = (object: string) =>
   `(has(${object}.spec) && has(${object}.spec.capture) && size(${object}.spec.capture) > 0)`;
 
 export const POLICIES: CustomKind<Policy> = {
-  apiVersion: `${GROUP}/v1`,
+  ...POLICY_RESOURCE,
   deprecatedVersions: ["v1beta1"],
-  kind: "NodeNetworkConfigurationPolicy",
-  plural: "nodenetworkconfigurationpolicies",
   shortNames: ["nncp"],
   scope: "Cluster",
   description: "The network that a set of nodes should have.",
