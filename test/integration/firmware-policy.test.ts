@@ -191,12 +191,13 @@ describe.concurrent("each beside the others", () => {
       expect(await client.list(PODS, { fieldSelector: `spec.nodeName=${host.name}` })).toHaveLength(1);
     }
 
-    const [all, one, history, tab] = await Promise.all(
+    const [all, one, history, tab, hosts] = await Promise.all(
       [
         "firmware -l pool=order",
         "firmware show order-old -o json",
         "history order-old",
         "__complete firmware retry or",
+        "hosts order-other order-old -o json",
       ].map((line) => cli(line)),
     );
     expect(all.stdout).toMatch(/Slipway Emulated Server: 2 hosts\n.*\n +bios +2.5.0 \(2\)/);
@@ -205,6 +206,7 @@ describe.concurrent("each beside the others", () => {
     expect(JSON.parse(one.stdout).components).toContainEqual(expect.objectContaining({ version: "97", wanted: "97" }));
     expect(history.stdout).toMatch(/bios 2.4.1.*2.5.0/);
     expect(tab.stdout).toBe("order\n:4\n");
+    expect(JSON.parse(hosts.stdout).map(({ name }) => name)).toEqual(["order-old", "order-other"]);
   });
 
   test("a failed flash keeps its node out until a retry, and a flash outlives its policy", async () => {

@@ -1,12 +1,11 @@
 import { type ComponentOnHost, componentsOf, hostVersionsOf } from "../../insight/firmware/versions.ts";
-import { isDnsSubdomain } from "../../kube/api/names.ts";
 import { keyOf } from "../../kube/api/objects.ts";
 import { didYouMean } from "../../kube/api/suggest.ts";
 import { withClient } from "../connect.ts";
 import { isDataFormat, printData } from "../output.ts";
 import { type Column, formatTable } from "../table.ts";
 import { print } from "../terminal.ts";
-import { type FirmwareFlags, readFirmware } from "./read.ts";
+import { type FirmwareFlags, readHostFirmware } from "./read.ts";
 
 const COLUMNS: Column<ComponentOnHost>[] = [
   { header: "COMPONENT", cell: (row) => row.component },
@@ -18,9 +17,7 @@ const COLUMNS: Column<ComponentOnHost>[] = [
 
 export function showHostFirmware(name: string, flags: FirmwareFlags): Promise<void> {
   return withClient(flags, async (client) => {
-    const own = isDnsSubdomain(name) ? await readFirmware(client, flags, name) : undefined;
-    // The name of a Node, or a slip, takes a look at them all.
-    const view = own?.hosts.size ? own : await readFirmware(client, flags);
+    const view = await readHostFirmware(client, flags, name);
     const all = view.hosts.list();
     const named = all.filter((each) => each.name === name);
     const [host, other] = named.length > 0 ? named : all.filter(({ firmware }) => firmware.node === name);

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { pino } from "pino";
-import { isDnsSubdomain } from "../../kube/api/names.ts";
-import { type KubeObject, NODES, type Resource, type Stored } from "../../kube/api/objects.ts";
+import { type KubeObject, NODES, type Stored } from "../../kube/api/objects.ts";
 import type { KubeClient } from "../../kube/client.ts";
 import { backoffMs, sleep, systemClock } from "../../kube/clock.ts";
 import { ApiError, describeError, ignoring } from "../../kube/errors.ts";
@@ -28,15 +27,10 @@ import {
   planClaim,
 } from "../../maintenance/api/holder.ts";
 import { sendClaimAction } from "../../maintenance/control/claim-writer.ts";
+import { areFew, listBy } from "../list-by.ts";
 import { printNote, printWarning } from "../terminal.ts";
 
 const QUIET_OPERATOR_MS = 5000;
-
-/** Up to here, a request for each node is quicker than a list of a large fleet. */
-const FEW_NODES = 10;
-
-const areFew = (names: readonly string[]) =>
-  names.length > 0 && names.length <= FEW_NODES && names.every(isDnsSubdomain);
 
 /** At least those on these nodes; all, if none is named. */
 export async function readClaims(client: KubeClient, nodes: readonly string[] = []): Promise<StoredClaim[]> {
@@ -72,16 +66,6 @@ export async function requireNodes(client: KubeClient, names: readonly string[])
   // For a name that is missing, the others are needed to suggest one.
   const isWhole = names.every((name) => found.some(({ metadata }) => metadata.name === name));
   return chooseNamed(isWhole ? found : await client.list(NODES, { onlyMetadata: true }), names);
-}
-
-async function listBy<T extends KubeObject>(
-  client: KubeClient,
-  resource: Resource<T>,
-  field: string,
-  values: readonly string[],
-) {
-  const lists = [...new Set(values)].map((value) => client.list(resource, { fieldSelector: `${field}=${value}` }));
-  return (await Promise.all(lists)).flat();
 }
 
 export function requireReason(reason: string): void {

@@ -1,13 +1,14 @@
 import type { KubeClient } from "../../kube/client.ts";
 import { hasCode } from "../../kube/errors.ts";
 import { waitOf } from "../../metal/api/host-summary.ts";
-import { HOSTS, type StoredHost, withSpec } from "../../metal/api/host.ts";
+import { type StoredHost, withSpec } from "../../metal/api/host.ts";
 import { age } from "../age.ts";
 import { withClient } from "../connect.ts";
 import type { Globals } from "../globals.ts";
 import { isDataFormat, printData, printListing } from "../output.ts";
 import type { Column } from "../table.ts";
 import { print } from "../terminal.ts";
+import { readNamedHosts } from "./named-hosts.ts";
 
 type Options = Globals & {
   names: readonly string[];
@@ -55,7 +56,9 @@ const COLUMNS: Column<ReturnType<typeof rowOf>>[] = [
 export function listHosts(options: Options): Promise<void> {
   const { names, within: namespace, selector: labelSelector, waiting, output } = options;
   return withClient(options, async (client) => {
-    const hosts = await client.list(HOSTS, { namespace, labelSelector }).catch((error) => {
+    // A dry run tells what would be erased, so it must not go by a cache.
+    const wanted = options.dryRun ? [] : names;
+    const hosts = await readNamedHosts(client, wanted, { namespace, labelSelector }).catch((error) => {
       throw hasCode(error, 404) ? new Error("this cluster has no BareMetalHosts; switch on the module metal") : error;
     });
     const isNamed = ({ metadata, status }: StoredHost, name: string) =>

@@ -10,6 +10,7 @@ import { parsePodMark } from "../../packages/api/pod-mark.ts";
 import { oneOf } from "../arguments.ts";
 import { withClient } from "../connect.ts";
 import type { Globals } from "../globals.ts";
+import { areFew, listBy } from "../list-by.ts";
 import { outputClosed, printFailure, printNote } from "../terminal.ts";
 import { hostPrinter, hostsToRead, type LogChoice, printLines } from "./finished-logs.ts";
 import { matchNames } from "./nodes.ts";
@@ -59,9 +60,14 @@ async function printByNode(client: KubeClient, name: string, pods: readonly Stor
 async function findPods(client: KubeClient, name: string, { namespace, skyhook, node, stage }: LogFlags) {
   if (stage !== undefined) oneOf([...STAGES, DRIFT_CHECK_MODE], "stage", stage);
   if (!isLabelValue(skyhook)) return [];
+  // A name with a dot is a pattern too, so only all pods can tell whether it is a node's.
+  const isPlain = node && areFew(node) && !node.some((each) => each.includes("."));
   // A pod keeps the labels of the kind that it began under.
   const lists = await Promise.all(
-    ROLLOUT_GROUPS.map(({ keys }) => client.list(PODS, { namespace, labelSelector: `${keys.name}=${skyhook}` })),
+    ROLLOUT_GROUPS.map(({ keys }) => {
+      const scope = { namespace, labelSelector: `${keys.name}=${skyhook}` };
+      return isPlain ? listBy(client, PODS, "spec.nodeName", node, scope) : client.list(PODS, scope);
+    }),
   );
   const pods = [...new Map(lists.flat().map((pod) => [pod.metadata.uid, pod])).values()].filter((pod) => {
     const mark = parsePodMark(underEither(pod.metadata.annotations, "package"));

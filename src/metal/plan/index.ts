@@ -1,5 +1,5 @@
 // All that insight/ and cli/ may use of the hosts' planner.
-export { hostKeyOf } from "./claims/host-claims.ts";
+export { HOST_UID, hostKeyOf } from "./claims/host-claims.ts";
 export { viewComponents, viewUpdatePolicy } from "./components-view.ts";
 export { identityKeysOf } from "./identity/duplicate-hosts.ts";
 export { identifyHost } from "./identity/node-match.ts";

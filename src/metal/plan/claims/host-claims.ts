@@ -16,7 +16,7 @@ import type { HostClaimPurpose } from "../spec/power-request.ts";
 import type { HostWorld } from "../world.ts";
 
 const HOST_KEY = "slipway.dev/host";
-const HOST_UID = "slipway.dev/host-uid";
+export const HOST_UID = "slipway.dev/host-uid";
 /** On a claim that covers servicing, which may have been made for the reboot before it. */
 export const SERVICING = "slipway.dev/servicing";
 
