@@ -1,6 +1,7 @@
 // What each command costs, beside kubectl, on a real control plane: `npm run bench:cli -- --nodes 5000`.
 // See docs/development/performance.md.
 import { loadavg } from "node:os";
+import { delimiter, dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { runChild } from "../src/sandbox/child.ts";
 import { startControlPlane } from "../src/sandbox/control-plane.ts";
@@ -28,7 +29,9 @@ const cluster = await startControlPlane({ roomyHeap: true });
 let operator: Operator | undefined;
 try {
   operator = await stillRollout(cluster, nodes);
-  const kubectl = [(await findPrograms(["kubectl"])).kubectl];
+  // The API server's own, if it has one, since the first on PATH may be a cloud's wrapper.
+  const PATH = [dirname((await findPrograms(["kube-apiserver"]))["kube-apiserver"]), process.env.PATH].join(delimiter);
+  const kubectl = [(await findPrograms(["kubectl"], { env: { ...process.env, PATH } })).kubectl];
   const slipway = [process.execPath, installedFile("dist/slipway.js")];
   const commands: Record<string, object> = {};
   for (const { line, says, like, under } of COMMANDS.filter((command) => command.line.includes(values.only))) {

@@ -47,7 +47,10 @@ async function configure(client: KubeClient): Promise<void> {
   await client.create(FLEET_POLICIES, { metadata: { name: POLICY_NAME }, spec: { draining: { enabled: true } } });
   await client.create(REPAIR_POLICIES, {
     metadata: { name: "fleet" },
-    spec: { mode: "Report", rules: [{ name: "deadlock", condition: { type: "KernelDeadlock" }, ladder: ["Reboot"] }] },
+    spec: {
+      mode: "Report",
+      rules: [{ name: "deadlock", condition: { type: "KernelDeadlock", status: ["True"] }, ladder: ["Reboot"] }],
+    },
   });
   for (const name of range(HOLDS).map(nodeName)) {
     const spec = { nodeName: name, requester: "admin", reason: "replace a fan", impact: "Cordon" } as const;
@@ -74,7 +77,7 @@ async function beginRollout(client: KubeClient, operator: Operator, nodes: numbe
   const isUnderWay = async () => {
     ({ status } = await client.get(BUDGETS, { name: "fleet" }));
     if (status?.claimed !== AT_ONCE || status.waiting !== nodes - AT_ONCE) return false;
-    return (await client.list(PODS, { onlyMetadata: true })).length >= AT_ONCE;
+    return (await client.list(PODS, { onlyMetadata: true })).length >= nodes + AT_ONCE;
   };
   await untilDone(operator, isUnderWay, () => status?.waiting);
 }
