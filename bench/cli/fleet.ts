@@ -49,7 +49,9 @@ async function configure(client: KubeClient): Promise<void> {
     metadata: { name: "fleet" },
     spec: {
       mode: "Report",
-      rules: [{ name: "deadlock", condition: { type: "KernelDeadlock", status: ["True"] }, ladder: ["Reboot"] }],
+      rules: [
+        { name: "deadlock", condition: { type: "KernelDeadlock", status: ["True"] }, for: "1m", ladder: ["Reboot"] },
+      ],
     },
   });
   for (const name of range(HOLDS).map(nodeName)) {

@@ -32,6 +32,7 @@ import { viewComponents, viewFirmwareHost, viewFirmwarePolicy } from "../../meta
 import { ENACTMENTS } from "../../network/api/enactment.ts";
 import { AGENT_LABELS } from "../../network/api/keys.ts";
 import { NODE_STATES } from "../../network/api/node-state.ts";
+import type { Policy } from "../../network/api/policy.ts";
 import { POLICY_RESOURCE } from "../../network/api/policy-resource.ts";
 import { viewAgent, viewEnactment } from "../../network/plan/index.ts";
 import { LEASE_NAME } from "../../operator/names.ts";
@@ -143,7 +144,7 @@ export const kindsIn = (namespace: string) => ({
     project: viewJob,
     indexes: { node: (job) => job.node },
   }),
-  networkPolicies: kind(POLICY_RESOURCE, { project: withoutManagedFields }),
+  networkPolicies: kind(POLICY_RESOURCE as Resource<Policy>, { project: withoutManagedFields }),
   enactments: kind(ENACTMENTS, {
     project: (enactment) => ({
       ...viewEnactment(enactment),
