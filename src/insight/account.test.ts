@@ -175,6 +175,39 @@ test.for(CASES)("one account of $name", async ({ arrange, rollout, states, needs
   if (command) expect(items[0].command).toBe(command);
 });
 
+const GPU_HEALTHY = { conditions: [{ type: "GpuHealthy", status: "True" }] };
+
+test.for([
+  { gates: GPU_HEALTHY, reported: [], atFirst: "verifying" },
+  { gates: GPU_HEALTHY, reported: [{ type: "GpuHealthy", status: "False" }], atFirst: "blocked" },
+  { gates: { minAllocatable: { "nvidia.com/gpu": "8" } }, allocatable: "0", atFirst: "verifying" },
+  { gates: { minAllocatable: { "nvidia.com/gpu": "8" } }, allocatable: "7", atFirst: "blocked" },
+  { gates: { pods: [{ namespace: "gpu-operator", selector: {} }] }, atFirst: "verifying" },
+])("only silence at a gate gets ten minutes before it needs a person: %j", async (given) => {
+  const { gates, reported = [], allocatable = "8", atFirst } = given;
+  const operator = operatorOn("a1");
+  operator.world.addSkyhook("s", DRIVER);
+  await operator.run(60_000);
+  operator.setBudget("fleet", { maxUnavailable: 1, healthGates: gates });
+  const isVerifying = () => operator.world.list("claims")[0].status.phase === "Verifying";
+  while (!isVerifying()) {
+    const { conditions } = operator.world.get("nodes", "a1").status;
+    const others = conditions.filter(({ type }) => type !== "GpuHealthy");
+    const status = { conditions: [...others, ...reported], allocatable: { "nvidia.com/gpu": allocatable } };
+    operator.world.patch("nodes", "a1", { status });
+    await operator.run(30_000);
+  }
+  const account = () => {
+    const [view, { nowMs }] = [operator.view(), operator.world];
+    const { state } = operator.world.get("skyhooks", "s").status.progress;
+    return [why(view, "a1", nowMs).state, state, attention(view, nowMs).length];
+  };
+  await operator.run(9 * 60_000);
+  expect(account()).toEqual(atFirst === "verifying" ? ["verifying", "progressing", 0] : ["blocked", "blocked", 1]);
+  await operator.run(2 * 60_000);
+  expect(account()).toEqual(["blocked", "blocked", 1]);
+});
+
 test("an overdue reboot is listed as that, and not as the wait that it began as", async () => {
   const operator = operatorOn("a1", "a2");
   oneAtATime(operator);

@@ -53,6 +53,7 @@ function inPhase(query: WhyQuery, claim: StoredClaim, holder: ExplainHolder): Wa
   const said = stepOf(claim, `The claim on ${nodeName} waits. ${ready.message}`);
   const guarded = aboutGuard(query, claim, said, (other) => aboutClaim(query, other, holder));
   if (guarded) return guarded;
+  if (claim.status?.settlesBy) return verifying(claim);
   const tested = aboutTest(query, claim, said, ready.message);
   if (tested) return tested;
   if (phase === "Pending") return pending(query, claim, holder);
@@ -256,12 +257,12 @@ function verifying(claim: StoredClaim): WaitChain {
   const node = claim.spec.nodeName;
   const { reason = "", message = "" } = readyCondition(claim) ?? {};
   const step = stepOf(claim, `The work on ${node} is over, and it is not back in service. ${message}`);
-  const routine = RETURN_ADVICE[reason];
+  const routine = claim.status?.settlesBy ? "Wait, since a node needs some minutes to start" : RETURN_ADVICE[reason];
   return routine
     ? wait(step, routine)
     : act(
         step,
-        `A node that has just started may need some minutes. Otherwise repair it, or accept it as it is: slipway release ${node} --claim ${claim.metadata.name} --skip-gates`,
+        `Repair it, or accept it as it is: slipway release ${node} --claim ${claim.metadata.name} --skip-gates`,
       );
 }
 

@@ -33,7 +33,7 @@ export function claimProgress(claim: StoredClaim): ClaimProgress {
     case "Draining":
       return hasDrainTimedOut(claim) || lastingBlocker(claim) ? "blocked" : "draining";
     case "Verifying":
-      return PASSING_RETURNS.includes(reason) ? "verifying" : "blocked";
+      return PASSING_RETURNS.includes(reason) || claim.status.settlesBy ? "verifying" : "blocked";
     case "Ready":
       return isHold(claim) || claim.spec.impact === "Cordon" ? "held" : "working";
     case "Granted":

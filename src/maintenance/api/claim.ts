@@ -268,6 +268,9 @@ const statusSchema = z.object({
     .describe("Where the claim is."),
   since: timeSchema.optional().describe("When the phase, or the reason of the Ready condition, last changed."),
   stepSince: timeSchema.optional().describe("When the drain, work or verification began, unless that is `since`."),
+  settlesBy: timeSchema
+    .optional()
+    .describe("Present while a gate fails only as on a node that is still starting. After this time it is blocked."),
   conditions: conditionsSchema
     .optional()
     .describe("Ready is True while it is the holder's turn; otherwise it says why not. Overdue: a person is needed."),

@@ -322,7 +322,9 @@ function statusesFor(reports: ReadonlyMap<StoredClaim, ClaimReport>, context: Ou
   return {
     statuses: new Map(judged.map(({ claim, status }) => [claim, status])),
     overdue: (judged.find((each) => each.overdue)?.overdue ?? overdueStageOn(node))?.message,
-    dueAtMs: Math.min(...judged.map((each) => each.dueAtMs)),
+    dueAtMs: Math.min(
+      ...judged.map(({ dueAtMs, status }) => Math.min(dueAtMs, Date.parse(status.settlesBy ?? "") || Infinity)),
+    ),
   };
 }
 

@@ -10,13 +10,16 @@ import {
 } from "../api/claim.ts";
 import { DRAIN_TIMEOUT } from "../api/holder.ts";
 import type { TestRecord } from "../api/node-test.ts";
-import { withStepSince } from "./claim-steps.ts";
+import { stepStart, withStepSince } from "./claim-steps.ts";
 
 /** Why something is not so yet. Messages hold nothing that changes often: each change is a write. */
 export type WaitReason = { readonly reason: string; readonly message: string };
 
+/** `isUnreported`: nothing has spoken of what the gate asks about, as on a node whose agents have yet to start. */
+export type GateFailure = WaitReason & { readonly isUnreported?: boolean };
+
 /** What a claim's status should say, before it is given times. */
-export type ClaimReport = WaitReason & {
+export type ClaimReport = GateFailure & {
   readonly phase: ClaimPhase;
   readonly blockers?: readonly Omit<DrainBlocker, "since">[];
   readonly healthySince?: string | undefined;
@@ -29,6 +32,8 @@ export type ClaimReport = WaitReason & {
 };
 
 const MAX_BLOCKERS = 10;
+/** A healthy GPU node takes minutes to load its driver and offer its devices. */
+const SETTLING_MS = 10 * 60_000;
 
 /** It keeps the node out: it is recorded as granted, or has adopted the cordon. */
 export const isInOutage = (claim: StoredClaim): boolean => claim.status?.outage !== undefined;
@@ -73,7 +78,9 @@ export function statusFor(claim: StoredClaim, report: ClaimReport, facts: ClaimS
     startBy: claim.spec.started ? before.startBy : report.startBy,
     refilledBy: claim.spec.started ? (before.refilledBy ?? report.refilledBy) : undefined,
   };
-  return withStepSince(claim.spec, before, status, now);
+  const stepped = withStepSince(claim.spec, before, status, now);
+  const settledAtMs = Date.parse(stepStart(stepped) ?? now) + SETTLING_MS;
+  return { ...stepped, settlesBy: report.isUnreported && nowMs < settledAtMs ? timestamp(settledAtMs) : undefined };
 }
 
 /**

@@ -9,7 +9,7 @@ import { durationMs } from "../api/fields.ts";
 import { ownsCordon } from "../api/marks.ts";
 import { markedBy, quarantinedBy } from "./unavailability.ts";
 import { type BudgetView, selects } from "./budgets.ts";
-import type { ClaimReport, WaitReason } from "./claims.ts";
+import type { ClaimReport, GateFailure, WaitReason } from "./claims.ts";
 import type { LivePodView } from "./pods.ts";
 
 export type GateInput = {
@@ -57,12 +57,16 @@ export function checkOtherTools(node: NodeView, outage: Outage): WaitReason | un
   return { reason: "MarkedByAnotherTool", message: `The node stays cordoned while it is marked by ${tool}` };
 }
 
-const NOT_READY = { reason: "NodeNotReady", message: "The node is not Ready" };
+const notReady = (node: NodeView): GateFailure => ({
+  reason: "NodeNotReady",
+  message: "The node is not Ready",
+  isUnreported: !isUnreachable(node),
+});
 
 type GateSubject = Pick<GateInput, "node" | "pods" | "outage">;
 
-export function firstFailure(budgets: readonly BudgetView[], input: GateSubject): WaitReason | undefined {
-  if (!input.node.ready) return NOT_READY;
+export function firstFailure(budgets: readonly BudgetView[], input: GateSubject): GateFailure | undefined {
+  if (!input.node.ready) return notReady(input.node);
   for (const { name, problem, spec } of budgets) {
     if (problem) {
       return { reason: "InvalidBudget", message: `MaintenanceBudget ${name} has no usable health gates: ${problem}` };
@@ -79,21 +83,18 @@ export function firstFailure(budgets: readonly BudgetView[], input: GateSubject)
 }
 
 const asGateOf = (budget: string, why: GateFailure): GateFailure => ({
-  reason: why.reason,
+  ...why,
   message: `${why.message} (a health gate of MaintenanceBudget ${budget})`,
 });
 
-/** `isUnreported`: nothing has spoken of what the gate asks about, as on a node whose agents have yet to start. */
-export type GateFailure = WaitReason & { readonly isUnreported?: boolean };
-
 /** Of the gates that the Node alone can answer, in the budgets that select it. One with a bad report comes first. */
 export function failedNodeGate(budgets: readonly BudgetView[], node: NodeView): GateFailure | undefined {
-  if (!node.ready) return { ...NOT_READY, isUnreported: !isUnreachable(node) };
+  if (!node.ready) return notReady(node);
   const failures = budgets.flatMap((budget) => {
     const gates = budget.spec.healthGates;
     if (!gates || !selects(budget, node.labels)) return [];
     const found = [...unmetConditions(gates, node), ...unmetMinimums(gates, node)];
-    return found.map((why) => ({ ...why, ...asGateOf(budget.name, why) }));
+    return found.map((why) => asGateOf(budget.name, why));
   });
   return failures.find(({ isUnreported }) => !isUnreported) ?? failures[0];
 }
@@ -113,7 +114,7 @@ const unmetMinimums = ({ minAllocatable = {} }: HealthGates, node: NodeView): Ga
     return { reason: "AllocatableTooLow", message, isUnreported: offered === "0" };
   });
 
-function lostResource({ allocatable = [] }: HealthGates, { node, outage }: GateSubject): WaitReason | undefined {
+function lostResource({ allocatable = [] }: HealthGates, { node, outage }: GateSubject): GateFailure | undefined {
   for (const resource of allocatable) {
     const before = outage.allocatable[resource] ?? "0";
     const now = node.allocatable[resource] ?? "0";
@@ -121,6 +122,7 @@ function lostResource({ allocatable = [] }: HealthGates, { node, outage }: GateS
       return {
         reason: "AllocatableShrank",
         message: `The node offers ${now} of the ${before} ${resource} that it had`,
+        isUnreported: now === "0",
       };
     }
   }
@@ -144,24 +146,22 @@ export function gatePodsBefore(
   return runs.length > 0 ? { bootID: node.bootId, runs } : undefined;
 }
 
-function unreadyPod({ pods: gates = [] }: HealthGates, { pods, node, outage }: GateSubject): WaitReason | undefined {
+const podNotReady = (message: string): GateFailure => ({ reason: "PodNotReady", message, isUnreported: true });
+
+function unreadyPod({ pods: gates = [] }: HealthGates, { pods, node, outage }: GateSubject): GateFailure | undefined {
   const outdated = outage.gatePods?.bootID === node.bootId ? [] : (outage.gatePods?.runs ?? []);
   for (const gate of gates) {
     const { namespace, selector } = gate;
     const chosen = chosenBy(gate, pods);
     const stale = chosen.find((pod) => outdated.includes(runOf(pod)));
-    if (stale) return { reason: "PodNotReady", message: `Pod ${keyOf(stale)} has not started since the reboot` };
+    if (stale) return podNotReady(`Pod ${keyOf(stale)} has not started since the reboot`);
     const [unready] = chosen
       .filter((pod) => !pod.ready || pod.terminating)
       .map(keyOf)
       .sort();
-    if (unready) return { reason: "PodNotReady", message: `Pod ${unready} is not Ready` };
-    if (chosen.length === 0) {
-      return {
-        reason: "PodNotReady",
-        message: `No pod in ${namespace} on the node matches ${JSON.stringify(selector ?? {})}`,
-      };
-    }
+    if (unready) return podNotReady(`Pod ${unready} is not Ready`);
+    if (chosen.length === 0)
+      return podNotReady(`No pod in ${namespace} on the node matches ${JSON.stringify(selector ?? {})}`);
   }
   return undefined;
 }

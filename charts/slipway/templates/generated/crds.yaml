@@ -430,6 +430,10 @@ spec:
                   description: When the drain, work or verification began, unless that is `since`.
                   type: string
                   format: date-time
+                settlesBy:
+                  description: Present while a gate fails only as on a node that is still starting. After this time it is blocked.
+                  type: string
+                  format: date-time
                 conditions:
                   description: "Ready is True while it is the holder's turn; otherwise it says why not. Overdue: a person is needed."
                   type: array

@@ -16,7 +16,7 @@ import {
   type TestRun,
 } from "../../api/node-test.ts";
 import type { BudgetView } from "../budgets.ts";
-import type { WaitReason } from "../claims.ts";
+import type { GateFailure, WaitReason } from "../claims.ts";
 import { isLeft } from "../pod-waits.ts";
 import { isWorkload, type LivePodView } from "../pods.ts";
 import { isJoblessSlurmd } from "../slurm-waits.ts";
@@ -158,7 +158,7 @@ function testing(test: WantedTest, run: TestRun, hasRun = false): WaitReason {
 }
 
 /** The template, or else why no Job can be made from it now. */
-function readyTemplate(test: WantedTest, input: StepInput): TestTemplateView | WaitReason {
+function readyTemplate(test: WantedTest, input: StepInput): TestTemplateView | GateFailure {
   const { node, objects, hazard, obstacle } = input;
   const template = objects.templates.get(test.podTemplate);
   const other = obstacle();
@@ -166,7 +166,11 @@ function readyTemplate(test: WantedTest, input: StepInput): TestTemplateView | W
   if (!template)
     return blocked(test, `the operator's namespace has no such PodTemplate with the label ${NODE_TEST_LABEL}=true`);
   const lacked = lackedResource(template, node);
-  if (lacked) return blocked(test, `the node offers ${node.allocatable[lacked] ?? 0} ${lacked}, and it asks for more`);
+  if (lacked) {
+    const offered = node.allocatable[lacked] ?? "0";
+    const why = blocked(test, `the node offers ${offered} ${lacked}, and it asks for more`);
+    return { ...why, isUnreported: offered === "0" };
+  }
   return hazard ? blocked(test, hazard) : template;
 }
 
