@@ -35,7 +35,7 @@ try {
     metadata: { name: "racks" },
     spec: { maxUnavailable: OUT_AT_ONCE, topology: { key: RACK, maxUnavailable: 4 } },
   });
-  const technician = await cluster.asUser("maria", ["system:masters"]);
+  const technician = await cluster.asUser("site-ops", ["system:masters"]);
   const held = await runChild(slipway("hold", "gpu-323", "--drain", "--reason", "Replacing a cable"), {
     env: { KUBECONFIG: technician.kubeconfig },
   });

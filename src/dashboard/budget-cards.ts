@@ -24,11 +24,17 @@ function requestsOf(lines: readonly Line[]): Shortened<NodeRequest> {
   return shortened(requests, MAX_REQUESTS);
 }
 
+/** A claim that shares another's outage has its grant, and yet is not what took the node out. */
+const withTurn = (claim: Line & { readonly waitReason: string }): Line =>
+  claim.waitReason === "WaitingForTurn"
+    ? { ...claim, reason: `${claim.reason}; waits for its turn on the node` }
+    : claim;
+
 const outFor = (holders: BudgetSummary["holders"]) =>
   requestsOf(
     holders.flatMap(({ node, cause, claims, afterPlannedWork }) => {
       const note = afterPlannedWork ? "; it broke during or soon after planned work" : "";
-      const lines: readonly Line[] = claims.length > 0 ? claims : [{ node, reason: cause }];
+      const lines: readonly Line[] = claims.length > 0 ? claims.map(withTurn) : [{ node, reason: cause }];
       return lines.map(({ reason, requester }) => ({ node, requester, reason: reason + note }));
     }),
   );

@@ -291,7 +291,7 @@ test("the overview says first that no operator is leading", async () => {
   await textOf(cardOf(page, "mellanox-ofed")).toMatch(/blocked.*No operator is leading/);
   await part(page, ATTENTION).not.toContain("is unknown");
   for (const failure of ["exited with code 1", "fallen off the bus", "checksum"])
-    await textOf(itemOf(page, failure)).toContain(failure);
+    await textOf(page.getByRole("region", { name: ATTENTION })).toContain(failure);
 });
 
 // Last, since an API server takes many seconds to find its etcd again.
