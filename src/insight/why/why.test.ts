@@ -176,7 +176,7 @@ const CASES = [
       });
       o.world.addSkyhook("s", DRIVER);
     },
-    minutes: 35,
+    minutes: 28,
     chain: "Maintenance@a2 BudgetFull@a2 BudgetFull ConditionNotMet@a1",
     todo: /--skip-gates/,
   },
