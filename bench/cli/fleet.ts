@@ -11,6 +11,7 @@ import { SKYHOOK_GROUP } from "../../src/packages/api/groups.ts";
 import { REVISIONS } from "../../src/packages/api/revision.ts";
 import { SKYHOOKS } from "../../src/packages/api/skyhook.ts";
 import { REPAIR_POLICIES } from "../../src/repair/api/policy.ts";
+import { specSchema } from "../../src/repair/api/policy-spec.ts";
 import type { ControlPlane } from "../../src/sandbox/control-plane.ts";
 import { applyObjects } from "../../src/sandbox/install.ts";
 import { StandInFleet } from "../../src/sandbox/nodes/fleet.ts";
@@ -45,15 +46,9 @@ async function configure(client: KubeClient): Promise<void> {
   await applyObjects(client, deploymentObjects(settings, {}, images));
   await client.create(BUDGETS, { metadata: { name: "fleet" }, spec: { maxUnavailable: AT_ONCE } });
   await client.create(FLEET_POLICIES, { metadata: { name: POLICY_NAME }, spec: { draining: { enabled: true } } });
-  await client.create(REPAIR_POLICIES, {
-    metadata: { name: "fleet" },
-    spec: {
-      mode: "Report",
-      rules: [
-        { name: "deadlock", condition: { type: "KernelDeadlock", status: ["True"] }, for: "1m", ladder: ["Reboot"] },
-      ],
-    },
-  });
+  const rules = [{ name: "deadlock", condition: { type: "KernelDeadlock" }, ladder: ["Reboot"] }];
+  const repairs = specSchema.parse({ mode: "Report", rules });
+  await client.create(REPAIR_POLICIES, { metadata: { name: "fleet" }, spec: repairs });
   for (const name of range(HOLDS).map(nodeName)) {
     const spec = { nodeName: name, requester: "admin", reason: "replace a fan", impact: "Cordon" } as const;
     await client.create(CLAIMS, { metadata: { name }, spec });
