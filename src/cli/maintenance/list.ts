@@ -47,7 +47,7 @@ const COLUMNS: Column<ReturnType<typeof rowOf>>[] = [
   { header: "STATUS", cell: (row) => row.status },
 ];
 
-/** Holders by node, then waiters in the order in which they will be considered. */
+/** Holders by node, then waiters, the oldest first. */
 export function listClaims(names: readonly string[], globals: Globals): Promise<void> {
   return withClient(globals, async (client) => {
     const claims = (await readClaims(client, names)).filter(
