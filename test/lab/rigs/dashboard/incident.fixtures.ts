@@ -14,7 +14,7 @@ import { useHosts } from "../../../support/hosts.ts";
 import { pkg, REBOOT } from "../../../support/rollouts.ts";
 import { createWorkload } from "../../../support/workloads.ts";
 
-export const TECHNICIAN = "oidc:maximiliane.featherstonehaugh@datacenter-operations.example.com";
+export const TECHNICIAN = "oidc:weekendhardware.technicianteam@datacenter-operations.example.com";
 export const DRIVER = "nvidia-driver-580-open-kernel-modules";
 const RACK = "topology.kubernetes.io/rack";
 const XID = "ErrorCode:79 PCI:0000:9b:00 GPU_UUID:GPU-8f2e6d4c-0b9a-7f5e-3d1c-8b6a4f2e0d9c GPU has fallen off the bus";
