@@ -19,7 +19,7 @@ import {
 } from "../../src/kube/api/objects.ts";
 import { waitUntil } from "../../src/sandbox/wait.ts";
 import { cliFor } from "../support/cli.ts";
-import { kubectl, useCluster } from "../support/cluster.ts";
+import { kubectl, minorVersionOf, useCluster } from "../support/cluster.ts";
 import { policyOf, SPARK_CRDS } from "../support/fleet.ts";
 import { useEndpoint } from "../support/fleet-endpoint.ts";
 import { installOperator, OPERATOR_NAMESPACE, OPERATOR_USERNAME, startOperator } from "../support/operator.ts";
@@ -169,7 +169,11 @@ describe("the report", () => {
     ]);
     const { resources: uses } = JSON.parse(reported.stdout).nodes.find(({ name }) => name === "gaudi-1");
     expect([uses.cpu.requested, uses["habana.ai/gaudi"].requested]).toEqual([3, 2]);
-    expect(described.output).toMatch(/Allocated resources:.*\n +cpu +3 .*\n +habana.ai\/gaudi +2 /s);
+    // Resizing is on by default from 1.33, and an older kubectl goes by the spec.
+    const cpu = (await minorVersionOf(cluster)) >= 33 ? 3 : 1;
+    expect(described.output).toMatch(
+      new RegExp(`Allocated resources:.*\n +cpu +${cpu} .*\n +habana.ai/gaudi +2 `, "s"),
+    );
   });
 });
 

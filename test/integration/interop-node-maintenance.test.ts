@@ -8,7 +8,7 @@ import { configurationsOf, webhooksOf } from "../../src/operator/install.ts";
 import { readSettings } from "../../src/operator/settings.ts";
 import { applyObjects } from "../../src/sandbox/install.ts";
 import { cliFor } from "../support/cli.ts";
-import { GUARDED_OWNERS, kubectl, useCluster } from "../support/cluster.ts";
+import { GUARDED_OWNERS, kubectl, minorVersionOf, useCluster } from "../support/cluster.ts";
 import { dashboardOn } from "../support/dashboard.ts";
 import {
   configureNic,
@@ -176,7 +176,8 @@ test("an object passes every reason, evicts only what it names, and leaves a ful
     .poll(async () => [...new Set(await ledger.events(made))].sort())
     .toEqual(reasons.map((reason) => `ConditionChanged: ${reason}`));
   expect(await ledger.conditions("a")).toEqual(["MaintenanceInProgress", "Ready"]);
-  const listed = await kubectl(cluster, "get", `nodemaintenances.${GROUP}`, "--field-selector=spec.nodeName=a");
+  const selecting = (await minorVersionOf(cluster)) >= 31 ? ["--field-selector=spec.nodeName=a"] : [];
+  const listed = await kubectl(cluster, "get", `nodemaintenances.${GROUP}`, ...selecting);
   expect(JSON.stringify(listed)).toMatch(/a +a +test.example +True +Ready/);
   expect((await cli("claims")).stdout).toMatch(/netop +NodeMaintenance default\/a of test.example/);
   const shown = await dashboardOn(client, "a");

@@ -296,7 +296,8 @@ test.for(["before", "after"])(
     const job = await leaveJob(client, nodewright, "a", "interrupt");
     await expect.poll(() => fleet.reboots).toHaveLength(1);
     await client.patch(JOBS, job.metadata, { spec: { activeDeadlineSeconds: 2 } });
-    await expect.poll(() => hasEnded(job, "FailureTarget")).toBe(true);
+    // Kubernetes 1.30 fails the Job without waiting for its pod.
+    await expect.poll(async () => (await hasEnded(job, "FailureTarget")) || hasEnded(job, "Failed")).toBe(true);
     if (when === "before") {
       down.release();
       await expect.poll(() => hasEnded(job, "Failed")).toBe(true);

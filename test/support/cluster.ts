@@ -34,6 +34,10 @@ export async function useCluster(options: ClusterOptions = {}): Promise<ControlP
   return cluster;
 }
 
+/** Such as 34. The tests also run on the oldest Kubernetes that is supported. */
+export const minorVersionOf = async ({ client }: ControlPlane): Promise<number> =>
+  Number.parseInt(JSON.parse(await client.transport.text({ method: "GET", path: "/version" })).minor, 10);
+
 /** Runs the real kubectl, as the administrator or as another identity of the cluster. */
 export async function kubectl({ kubeconfig }: { kubeconfig: string }, ...args: string[]) {
   const programs = await findPrograms(["kubectl"]);

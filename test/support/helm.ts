@@ -24,5 +24,7 @@ export function objectsOf({ code, stdout, stderr }) {
 }
 
 /** Works outside a test too. */
-export const render = async (...values: string[]) =>
-  objectsOf(await launch(await helmCommand(["template", ...chartWith(...values)])).ended);
+export const render = (...values: string[]) => renderWith([], values);
+
+export const renderWith = async (flags: string[], values: string[]) =>
+  objectsOf(await launch(await helmCommand(["template", ...flags, ...chartWith(...values)])).ended);

@@ -126,8 +126,10 @@ spec:
                 labelSelector:
                   matchLabels:
                     app.kubernetes.io/name: slipway-operator
+{{- if semverCompare ">=1.31.0-0" .Capabilities.KubeVersion.Version }}
                 matchLabelKeys:
                   - pod-template-hash
+{{- end }}
                 topologyKey: kubernetes.io/hostname
       containers:
         - name: operator

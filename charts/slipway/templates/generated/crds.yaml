@@ -51,8 +51,10 @@ spec:
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
           priority: 1
+{{- if semverCompare ">=1.31.0-0" .Capabilities.KubeVersion.Version }}
       selectableFields:
         - jsonPath: .spec.nodeName
+{{- end }}
       subresources:
         status: {}
       schema:
@@ -6192,8 +6194,10 @@ spec:
           type: string
           jsonPath: .status.waitingFor.reason
           priority: 1
+{{- if semverCompare ">=1.31.0-0" .Capabilities.KubeVersion.Version }}
       selectableFields:
         - jsonPath: .status.nodeName
+{{- end }}
       subresources:
         status: {}
       schema:
@@ -11870,9 +11874,11 @@ spec:
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
           priority: 1
+{{- if semverCompare ">=1.31.0-0" .Capabilities.KubeVersion.Version }}
       selectableFields:
         - jsonPath: .spec.nodeName
         - jsonPath: .spec.requestorID
+{{- end }}
       subresources:
         status: {}
       schema:
