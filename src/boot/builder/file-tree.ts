@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { copyFile, cp, lstat, mkdir, readdir, readFile, readlink, realpath, writeFile } from "node:fs/promises";
+import { copyFile, cp, lstat, mkdir, readFile, readlink, realpath, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
+import { entriesUnder } from "../../system/walk.ts";
 import { type CpioEntry, cpioOf } from "../images/cpio.ts";
 
 /** A folder that becomes one of the image's filesystems. */
@@ -35,8 +36,8 @@ export class FileTree {
 
   async toCpio(): Promise<Buffer> {
     const entries: CpioEntry[] = [];
-    // Without file types, readdir follows a link to a folder, and would pack this machine's own files.
-    for (const { parentPath, name } of await readdir(this.root, { recursive: true, withFileTypes: true })) {
+    // To follow a link would pack this machine's own files.
+    for (const { parentPath, name } of entriesUnder(this.root)) {
       const source = join(parentPath, name);
       const stats = await lstat(source);
       let content: Uint8Array = Buffer.alloc(0);

@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { decodeText, readLimited, whyUnreadable } from "../../kube/read-file.ts";
+import { entriesUnder } from "../../system/walk.ts";
 import { abridged, type FileFault, formatFileFault, type Manifest, type ParsedManifests } from "./manifest.ts";
 import { type BareKind, parseManifests } from "./parse.ts";
 
@@ -50,7 +51,7 @@ export async function loadManifests(paths: readonly string[], options?: ReadOpti
 
 async function filesAt(path: string, { recursive = false }: ReadOptions): Promise<string[]> {
   if (path === STDIN || !(await stat(path)).isDirectory()) return [path];
-  const files = (await readdir(path, { recursive, withFileTypes: true }))
+  const files = (recursive ? entriesUnder(path) : await readdir(path, { withFileTypes: true }))
     .filter((entry) => !entry.isDirectory() && MANIFEST_NAME.test(entry.name))
     .map((entry) => join(entry.parentPath, entry.name));
   if (files.length === 0) throw new Error("the folder holds no .yaml, .yml or .json file");
