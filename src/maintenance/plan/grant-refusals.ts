@@ -33,9 +33,16 @@ const REPLACED = {
   message: "A claim on an earlier Node of this name is ending; this claim needs a slot of its own",
 };
 
+/** Every decision goes through all the waiting claims, and few of them have changed since the last. */
+const validClaims = new WeakSet<StoredClaim>();
+
 export function invalidity(claim: StoredClaim): GrantRefusal | undefined {
+  if (validClaims.has(claim)) return undefined;
   const faults = claimFaults(claim);
-  if (faults.length === 0) return undefined;
+  if (faults.length === 0) {
+    validClaims.add(claim);
+    return undefined;
+  }
   return {
     reason: "InvalidClaim",
     message: `${faults.map(formatFault).join("; ")}; delete the claim and make a new one`,
