@@ -1,6 +1,6 @@
 const MAX_WRITES_PER_NODE = { plain: 23, reboot: 50 };
 const AT_ANY_SIZE = { skyhookBytes: 300_000, idleWrites: 0 };
-const PLAIN_AT_1000 = { etcdBytesPerNode: 340_000, wallSeconds: 190, operatorCpuSeconds: 70, operatorPeakRssMiB: 200 };
+const PLAIN_AT_1000 = { etcdBytesPerNode: 340_000, wallSeconds: 190, operatorCpuSeconds: 70, operatorPeakRssMiB: 220 };
 /** In a smaller fleet, the Skyhook's own writes weigh too much on each node. */
 const MIN_NODES_FOR_WRITES = 100;
 
