@@ -182,6 +182,7 @@ test.for([
   { gates: GPU_HEALTHY, reported: [{ type: "GpuHealthy", status: "False" }], atFirst: "blocked" },
   { gates: { minAllocatable: { "nvidia.com/gpu": "8" } }, allocatable: "0", atFirst: "verifying" },
   { gates: { minAllocatable: { "nvidia.com/gpu": "8" } }, allocatable: "7", atFirst: "blocked" },
+  { gates: { ...GPU_HEALTHY, minAllocatable: { "nvidia.com/gpu": "8" } }, allocatable: "7", atFirst: "blocked" },
   { gates: { pods: [{ namespace: "gpu-operator", selector: {} }] }, atFirst: "verifying" },
 ])("only silence at a gate gets ten minutes before it needs a person: %j", async (given) => {
   const { gates, reported = [], allocatable = "8", atFirst } = given;

@@ -67,27 +67,31 @@ type GateSubject = Pick<GateInput, "node" | "pods" | "outage">;
 
 export function firstFailure(budgets: readonly BudgetView[], input: GateSubject): GateFailure | undefined {
   if (!input.node.ready) return notReady(input.node);
-  for (const { name, problem, spec } of budgets) {
-    if (problem) {
-      return { reason: "InvalidBudget", message: `MaintenanceBudget ${name} has no usable health gates: ${problem}` };
-    }
-    const gates = spec.healthGates ?? {};
-    const why =
-      unmetConditions(gates, input.node)[0] ??
-      lostResource(gates, input) ??
-      unmetMinimums(gates, input.node)[0] ??
-      unreadyPod(gates, input);
-    if (why) return asGateOf(name, why);
-  }
-  return undefined;
+  return mostTelling(
+    budgets.flatMap(({ name, problem, spec }) => {
+      if (problem)
+        return { reason: "InvalidBudget", message: `MaintenanceBudget ${name} has no usable health gates: ${problem}` };
+      const gates = spec.healthGates ?? {};
+      return [
+        ...unmetConditions(gates, input.node),
+        ...lostResources(gates, input),
+        ...unmetMinimums(gates, input.node),
+        unreadyPod(gates, input),
+      ].flatMap((why) => (why ? asGateOf(name, why) : []));
+    }),
+  );
 }
+
+/** A gate that is only silent must not hide a bad report. */
+const mostTelling = (failures: readonly GateFailure[]): GateFailure | undefined =>
+  failures.find(({ isUnreported }) => !isUnreported) ?? failures[0];
 
 const asGateOf = (budget: string, why: GateFailure): GateFailure => ({
   ...why,
   message: `${why.message} (a health gate of MaintenanceBudget ${budget})`,
 });
 
-/** Of the gates that the Node alone can answer, in the budgets that select it. One with a bad report comes first. */
+/** Of the gates that the Node alone can answer, in the budgets that select it. */
 export function failedNodeGate(budgets: readonly BudgetView[], node: NodeView): GateFailure | undefined {
   if (!node.ready) return notReady(node);
   const failures = budgets.flatMap((budget) => {
@@ -96,7 +100,7 @@ export function failedNodeGate(budgets: readonly BudgetView[], node: NodeView): 
     const found = [...unmetConditions(gates, node), ...unmetMinimums(gates, node)];
     return found.map((why) => asGateOf(budget.name, why));
   });
-  return failures.find(({ isUnreported }) => !isUnreported) ?? failures[0];
+  return mostTelling(failures);
 }
 
 const unmetConditions = ({ conditions = [] }: HealthGates, node: NodeView): GateFailure[] =>
@@ -114,20 +118,14 @@ const unmetMinimums = ({ minAllocatable = {} }: HealthGates, node: NodeView): Ga
     return { reason: "AllocatableTooLow", message, isUnreported: offered === "0" };
   });
 
-function lostResource({ allocatable = [] }: HealthGates, { node, outage }: GateSubject): GateFailure | undefined {
-  for (const resource of allocatable) {
+const lostResources = ({ allocatable = [] }: HealthGates, { node, outage }: GateSubject): GateFailure[] =>
+  allocatable.flatMap((resource) => {
     const before = outage.allocatable[resource] ?? "0";
     const now = node.allocatable[resource] ?? "0";
-    if ((parseQuantity(now) ?? 0n) < (parseQuantity(before) ?? 0n)) {
-      return {
-        reason: "AllocatableShrank",
-        message: `The node offers ${now} of the ${before} ${resource} that it had`,
-        isUnreported: now === "0",
-      };
-    }
-  }
-  return undefined;
-}
+    if ((parseQuantity(now) ?? 0n) >= (parseQuantity(before) ?? 0n)) return [];
+    const message = `The node offers ${now} of the ${before} ${resource} that it had`;
+    return { reason: "AllocatableShrank", message, isUnreported: now === "0" };
+  });
 
 type PodGate = NonNullable<HealthGates["pods"]>[number];
 
