@@ -66,6 +66,11 @@ export class Informer<T extends KubeObject, View extends object, Index extends s
     this.#deletionListeners.push(listener);
   }
 
+  /** For a kind that is no longer served, whose objects went with it. */
+  forgetAll(): void {
+    for (const key of this.keys()) this.put(key, undefined, this.#position);
+  }
+
   /** Runs until `signal` aborts, through any failure. */
   async run(signal: AbortSignal): Promise<void> {
     const { clock, log } = this.#deps;

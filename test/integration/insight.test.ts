@@ -138,6 +138,15 @@ test("a live view notices a kind that is installed later, and a connection that 
   grantAgain();
   await expect.poll(() => live.lost).toBeUndefined();
 
+  // As when a kind was uninstalled while nothing watched it.
+  const reinstall = proxy.inject(({ path }) => path.endsWith("/nodes"), { status: 404 });
+  proxy.cutWatches();
+  await expect
+    .poll(() => [live.view.gaps.get("nodes")?.cause, live.view.nodes.list(), live.lost])
+    .toEqual(["notInstalled", [], undefined]);
+  reinstall();
+  await expect.poll(() => [live.view.gaps.size, live.view.nodes.get("gpu-1")?.name]).toEqual([0, "gpu-1"]);
+
   // As when etcd stops: the watches stay open, and a read gets no answer.
   const { until, open } = gate();
   let unansweredAtMs;

@@ -123,6 +123,7 @@ export async function watchView(client: KubeClient, options: LiveOptions): Promi
         attempts.set(name, attempt);
         await informer.run(AbortSignal.any([signal, attempt.signal]));
         if (signal.aborted) return;
+        if (hasCode(attempt.signal.reason, 404)) informer.forgetAll();
         // A gap's cache is empty. What was read before a right ran out stays, and must not pass for the present.
         const gap = informer.size > 0 ? undefined : await gapOf(client, kind, attempt.signal.reason);
         note(gap ?? gaps.get(name), gap ? undefined : attempt.signal.reason);
