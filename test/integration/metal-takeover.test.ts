@@ -60,8 +60,10 @@ async function addHost(name, more = {}) {
 
 function metal3Crds() {
   const definitions = structuredClone(metalModule.kinds.map(customResourceDefinition));
-  for (const { spec } of definitions)
+  for (const { spec } of definitions) {
     spec.versions[0].schema.openAPIV3Schema = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
+    delete spec.versions[0].selectableFields;
+  }
   return definitions;
 }
 
