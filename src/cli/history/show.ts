@@ -59,9 +59,7 @@ export async function showHistory(node: string | undefined, period: Period, flag
 
 /** The claims come first, so that an outage which ends meanwhile is in one of the two. */
 async function read(client: KubeClient, node: string | undefined, { sinceMs }: Period) {
-  const claims = (await readClaims(client, node === undefined ? [] : [node])).filter(
-    ({ spec }) => node === undefined || spec.nodeName === node,
-  );
+  const claims = await readClaims(client, node === undefined ? [] : [node]);
   const reading = node === undefined ? readHistories(client, sinceMs) : readHistoriesOf(client, [node]);
   const histories = await reading.catch(async (error: unknown): Promise<StoredHistory[]> => {
     if (hasCode(error, 403, 404)) await requireHistories(client);

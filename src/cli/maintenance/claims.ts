@@ -32,7 +32,7 @@ import { printNote, printWarning } from "../terminal.ts";
 
 const QUIET_OPERATOR_MS = 5000;
 
-/** At least those on these nodes; all, if none is named. */
+/** Those on these nodes; all, if none is named. */
 export async function readClaims(client: KubeClient, nodes: readonly string[] = []): Promise<StoredClaim[]> {
   // A server before 1.31 cannot select by the field.
   const selected = areFew(nodes)
@@ -40,7 +40,8 @@ export async function readClaims(client: KubeClient, nodes: readonly string[] = 
     : undefined;
   const claims = selected ?? (await client.list(CLAIMS).catch(ignoring(404)));
   if (!claims) throw new Error("this cluster has no maintenance ledger; install the Slipway operator and its CRDs");
-  return claims;
+  const named = new Set(nodes);
+  return claims.filter(({ spec }) => named.size === 0 || named.has(spec.nodeName));
 }
 
 /** The UID of each Node that was asked for, by its name. A claim made hours later is still for that Node alone. */

@@ -50,9 +50,7 @@ const COLUMNS: Column<ReturnType<typeof rowOf>>[] = [
 /** Holders by node, then waiters, the oldest first. */
 export function listClaims(names: readonly string[], globals: Globals): Promise<void> {
   return withClient(globals, async (client) => {
-    const claims = (await readClaims(client, names)).filter(
-      ({ spec }) => names.length === 0 || names.includes(spec.nodeName),
-    );
+    const claims = await readClaims(client, names);
     const unclaimed = names.filter((name) => !claims.some(({ spec }) => spec.nodeName === name));
     if (unclaimed.length > 0) await requireNodes(client, unclaimed);
     const all = claims.sort(oldestFirst).map(rowOf);

@@ -95,7 +95,7 @@ async function aftermath(
       return `returns once it is verified: ${readyCondition(claim)?.message}`;
     if (claim) await follow(client, made, () => false, signal);
   }
-  const other = (await readClaims(client, [name])).find((claim) => claim.spec.nodeName === name && isInOutage(claim));
+  const other = (await readClaims(client, [name])).find(isInOutage);
   if (other) return `stays out for ${title(other)}`;
   const node = await client.find(NODES, { name });
   if (!node) return "no longer counts as out";
