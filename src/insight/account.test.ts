@@ -5,20 +5,11 @@ import { crashLooping, P, pkg, REBOOT } from "../packages/plan/simulation/world.
 import { attention } from "./attention.ts";
 import { budgets, groupQueue } from "./budgets.ts";
 import { nodeSummary } from "./node-summary.ts";
-import { operatorOn } from "./operator.fixtures.ts";
+import { BY_PDB, DOWN, NIGHTS, operatorOn } from "./operator.fixtures.ts";
 import { rollouts } from "./rollouts.ts";
 import { why } from "./why/why.ts";
 
 const DRIVER = { packages: { driver: pkg(REBOOT) } };
-const NIGHTS = [{ schedule: "0 22 * * *", duration: "2h", timeZone: "UTC" }];
-const BY_PDB = {
-  reason: "DisruptionBudget",
-  message:
-    "is protected by a PodDisruptionBudget: The disruption budget trainer needs 2 healthy pods and has 2 currently",
-};
-const DOWN = {
-  status: { conditions: [{ type: "Ready", status: "False", lastTransitionTime: "2026-03-02T11:59:00Z" }] },
-};
 const TAINTED = { spec: { taints: [{ key: "node.kubernetes.io/not-ready", effect: "NoSchedule" }] } };
 const PAUSE = { metadata: { annotations: { [`${P}pause`]: "true" } } };
 

@@ -365,3 +365,13 @@ export function operatorOn(...names) {
   for (const name of names) operator.world.addNode(name, { metadata: { labels: { rack: name.replace(/\d+$/, "") } } });
   return operator;
 }
+
+export const NIGHTS = [{ schedule: "0 22 * * *", duration: "2h", timeZone: "UTC" }];
+export const BY_PDB = {
+  reason: "DisruptionBudget",
+  message:
+    "is protected by a PodDisruptionBudget: The disruption budget trainer needs 2 healthy pods and has 2 currently",
+};
+export const DOWN = {
+  status: { conditions: [{ type: "Ready", status: "False", lastTransitionTime: "2026-03-02T11:59:00Z" }] },
+};

@@ -3,21 +3,12 @@ import { rollbackSpec } from "../../packages/plan/revisions/rollback-spec.ts";
 import { crashLooping, P, pkg, REBOOT, SETTINGS } from "../../packages/plan/simulation/world.fixtures.ts";
 import { budgets, topologyWarnings } from "../budgets.ts";
 import { agentsOn, enactment, lostClaim, networkPolicy, stored } from "../network.fixtures.ts";
-import { operatorOn } from "../operator.fixtures.ts";
+import { BY_PDB, DOWN, NIGHTS, operatorOn } from "../operator.fixtures.ts";
 import { nodeToAskAbout, rollouts } from "../rollouts.ts";
 import { why } from "./why.ts";
 
 const DRIVER = { packages: { driver: pkg(REBOOT) } };
 const ONE = { ...DRIVER, interruptionBudget: { count: 1 } };
-const NIGHTS = [{ schedule: "0 22 * * *", duration: "2h", timeZone: "UTC" }];
-const BY_PDB = {
-  reason: "DisruptionBudget",
-  message:
-    "is protected by a PodDisruptionBudget: The disruption budget trainer needs 2 healthy pods and has 2 currently",
-};
-const DOWN = {
-  status: { conditions: [{ type: "Ready", status: "False", lastTransitionTime: "2026-03-02T11:59:00Z" }] },
-};
 
 const host = (name, status) =>
   stored(
